@@ -1,0 +1,5 @@
+//! The `combat` command.
+
+pub fn main() -> std::process::ExitCode {
+    std::process::ExitCode::from(2)
+}

@@ -1,0 +1,103 @@
+//! What went wrong, as data. A session turns a fault into a diagnostic once it knows the files.
+
+use std::ops::Deref;
+
+use crate::source::Span;
+
+pub type Result<T, E = Fault> = std::result::Result<T, E>;
+
+/// Boxed, so that a `Result` in a hot loop stays small.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fault(Box<Details>);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Details {
+    pub cause: Cause,
+    /// Lower case, with no full stop; names stand in backticks.
+    pub message: String,
+    pub span: Option<Span>,
+    /// A few words under the place itself.
+    pub label: Option<String>,
+    /// Other places that bear on it, such as the query that reached a hook.
+    pub related: Vec<(Span, String)>,
+    pub hint: Option<String>,
+}
+
+/// The faults that some caller tells apart from the rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Cause {
+    #[default]
+    Mistake,
+    /// The text ends in the middle of a statement, so the REPL asks for more.
+    Unfinished,
+    MissingStat,
+    DivisionByZero,
+    /// Past the limit on work or memory.
+    TooBig,
+    Interrupted,
+    /// A choice depends on a roll where dice stay unrolled, so the whole expression is a roll.
+    NeedsRoll,
+    /// A query was reached while only checking.
+    Skipped,
+}
+
+impl Fault {
+    #[cold]
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(Details { message: message.into(), ..Details::default() }))
+    }
+
+    pub fn because(mut self, cause: Cause) -> Self {
+        self.0.cause = cause;
+        self
+    }
+
+    /// Gives the fault a place, unless it has a more exact one already.
+    pub fn at(mut self, span: Span) -> Self {
+        self.0.span.get_or_insert(span);
+        self
+    }
+
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.0.label = Some(label.into());
+        self
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.0.hint = Some(hint.into());
+        self
+    }
+
+    /// Adds the hint if there is one, and keeps any earlier hint otherwise.
+    pub fn maybe_hint(mut self, hint: Option<String>) -> Self {
+        self.0.hint = hint.or(self.0.hint);
+        self
+    }
+
+    pub fn related(mut self, span: Span, note: impl Into<String>) -> Self {
+        self.0.related.push((span, note.into()));
+        self
+    }
+
+    /// Records that the fault was reached from `span`, unless it lies there anyway.
+    pub fn via(self, span: Span, note: &str) -> Self {
+        let holds = |inner: Span| inner.file == span.file && span.start <= inner.start && inner.end <= span.end;
+        match self.span {
+            None => self.at(span),
+            Some(inner) if holds(inner) || self.related.iter().any(|(seen, _)| holds(*seen)) => self,
+            Some(_) => self.related(span, note),
+        }
+    }
+
+    pub fn into_details(self) -> Details {
+        *self.0
+    }
+}
+
+impl Deref for Fault {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}

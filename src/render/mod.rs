@@ -1,0 +1,1 @@
+//! Reports and diagnostics as text, JSON, CSV, Markdown and HTML.

@@ -1,0 +1,303 @@
+//! What a statement found, as plain data: the engines fill it in and `render` draws it.
+
+use indexmap::IndexMap;
+
+use crate::source::Place;
+
+/// The answer that one statement prints.
+#[derive(Clone, Debug)]
+pub struct Report {
+    /// `expect`, `ohko?`, `sweep`, ..., or `value` or `roll` for other expressions.
+    pub(crate) kind: &'static str,
+    pub(crate) place: Place,
+    /// The variables of the `for` loops around the statement, outermost first.
+    pub(crate) loops: Vec<(String, Value)>,
+    pub(crate) accuracy: Accuracy,
+    pub(crate) value: Value,
+    pub(crate) fields: IndexMap<String, Value>,
+    pub(crate) detail: Detail,
+    /// Sentences that a reader should know, such as who acts first.
+    pub(crate) notes: Vec<String>,
+}
+
+/// A headline, a field or a plain value.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// No value, as for a `minimize` that found nothing.
+    Nothing,
+    /// A number, which may be infinite.
+    Number(f64),
+    /// A percentage or a chance: 25% is 0.25. A chance is 0 or 1 only when it truly is.
+    Percent(f64),
+    /// True or false.
+    Bool(bool),
+    /// Text.
+    Text(String),
+    /// Something shown by its name or as a script would write it: dice, a combatant, a range.
+    Named(String),
+    /// A list.
+    List(Vec<Value>),
+    /// A record, in the order written.
+    Record(IndexMap<String, Value>),
+}
+
+/// How an answer was reached, and how far off it may be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Accuracy {
+    Exact,
+    /// Continuous rolls were put on a grid; `error` estimates the headline's.
+    Grid {
+        error: f64,
+    },
+    /// `error` is the headline's standard error, and `low..high` its 95% interval.
+    Sampled {
+        error: f64,
+        low: f64,
+        high: f64,
+        times: u64,
+        seed: u64,
+    },
+}
+
+/// A headline with its accuracy: one cell of a table.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Figure {
+    pub value: Value,
+    pub accuracy: Accuracy,
+}
+
+/// What there is to draw, beyond the headline and the fields.
+#[derive(Clone, Debug)]
+pub enum Detail {
+    /// The headline is all. Any report is reduced to this when no detail was asked for.
+    Plain,
+    /// A combatant or a field: its name, its rules, and the stats that differ from the defaults.
+    Sheet {
+        name: String,
+        rules: String,
+        stats: Vec<(String, Value)>,
+    },
+    /// Dice, or `expect` of a roll.
+    Roll(Spread),
+    /// A random test; the headline is its probability.
+    Test,
+    /// A roll of things other than numbers, likeliest first.
+    Odds(Vec<(Value, f64)>),
+    Attack(Box<Attack>),
+    /// `expect a vs b within n`.
+    Damage {
+        sides: Sides,
+        rounds: u32,
+        damage: Spread,
+        net: f64,
+        kills: Spread,
+    },
+    /// `ohko?` and `ko?`; the headline is the chance.
+    Knockout(Box<Knockout>),
+    /// `ttk`; the headline is the mean. `min` and `median` are infinite where there is none.
+    TimeToKill {
+        sides: Sides,
+        min: f64,
+        median: f64,
+        unfinished: f64,
+        by_round: Vec<RoundOdds>,
+    },
+    Fight(Box<Fight>),
+    Encounter(Box<Encounter>),
+    Sweep(Sweep),
+    /// `minimize` and `maximize`. `variables` is empty when nothing passed the test.
+    Best {
+        variables: Vec<(String, Value)>,
+        tried: usize,
+    },
+    /// `solve`; the headline is the variable's value, and `both_sides` what each side comes to.
+    BreakEven {
+        variable: String,
+        both_sides: Value,
+    },
+    Compare(Comparison),
+    Explain(Box<Explanation>),
+    Trace {
+        sides: Sides,
+        seed: u64,
+        blows: Vec<Blow>,
+        ending: String,
+    },
+}
+
+/// The names of the two sides, such as `knight + 2 × archer`.
+#[derive(Clone, Debug)]
+pub struct Sides {
+    pub first: String,
+    pub second: String,
+}
+
+/// A distribution of numbers. Under `simulate`, `min` and `max` are only those seen.
+#[derive(Clone, Debug)]
+pub struct Spread {
+    pub mean: f64,
+    pub sd: f64,
+    pub median: f64,
+    pub min: f64,
+    pub max: f64,
+    pub percent: bool,
+    /// Single values with their chances, in order.
+    pub atoms: Vec<(f64, f64)>,
+    /// Continuous parts: `(low, high, chance)`, spread evenly. They may overlap.
+    pub pieces: Vec<(f64, f64, f64)>,
+}
+
+/// `expect a vs b`.
+#[derive(Clone, Debug)]
+pub struct Attack {
+    pub sides: Sides,
+    pub damage: Spread,
+    pub hit_rate: f64,
+    pub crit_rate: f64,
+    /// Those that can happen: misses first, then hit, crit and the named ones.
+    pub outcomes: Vec<Outcome>,
+    /// The rules' `figure`s.
+    pub figures: Vec<(String, Value)>,
+    /// Lines in the game's own notation, to print unchanged after the headline.
+    pub lines: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub name: String,
+    pub landed: bool,
+    pub chance: f64,
+    pub min: f64,
+    pub max: f64,
+    pub mean: f64,
+    pub contribution: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Knockout {
+    pub sides: Sides,
+    /// `None` for `ohko?`.
+    pub within: Option<u32>,
+    /// For `ohko?`, one row.
+    pub by_round: Vec<RoundOdds>,
+    /// The same question under other assumptions, such as `("with accuracy and crits", 0.9)`.
+    pub alternatives: Vec<(String, f64)>,
+    /// As in [`Attack`].
+    pub lines: Vec<String>,
+}
+
+/// How things stand once a round is over; the chances add up over the rounds so far.
+///
+/// A list of them starts at round 1. It stops when next to nothing is left to decide, and is
+/// empty where working it out would be too dear.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RoundOdds {
+    /// The second side has fallen, and the first has not.
+    pub win: f64,
+    pub lose: f64,
+    pub draw: f64,
+}
+
+/// `win?`; the headline is `win`.
+#[derive(Clone, Debug)]
+pub struct Fight {
+    pub sides: Sides,
+    pub within: Option<u32>,
+    pub win: f64,
+    pub lose: f64,
+    pub draw: f64,
+    pub unfinished: f64,
+    /// Means, left out where they would be too dear.
+    pub rounds: Option<f64>,
+    pub hp_left: Option<f64>,
+    pub by_round: Vec<RoundOdds>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Encounter {
+    pub sides: Sides,
+    pub modified: Exchange,
+    /// With no `with` and no `on`; `None` when that is the same encounter.
+    pub base: Option<Exchange>,
+}
+
+/// The four outcomes of one attack each.
+#[derive(Clone, Debug)]
+pub struct Exchange {
+    pub first: Attack,
+    pub second: Attack,
+    pub win: f64,
+    pub lose: f64,
+    pub draw: f64,
+    pub neither: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sweep {
+    pub variables: Vec<String>,
+    /// One heading for each query of a record, else one: the query's word, or `value`.
+    pub columns: Vec<String>,
+    /// The last variable moves fastest. A `where` can leave gaps in the grid.
+    pub rows: Vec<SweepRow>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SweepRow {
+    pub variables: Vec<Value>,
+    pub cells: Vec<Figure>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    pub attackers: Vec<String>,
+    pub defenders: Vec<String>,
+    /// A row for each attacker, and in it a cell for each defender.
+    pub cells: Vec<Vec<Pairing>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pairing {
+    pub mean: Figure,
+    pub min: f64,
+    pub max: f64,
+    /// Both are `None` for a defender with no `hp`.
+    pub ohko: Option<Figure>,
+    pub ttk: Option<Figure>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    /// The attacker, the defender and, if it has any stats to show, the field.
+    pub builds: Vec<Build>,
+    /// The attack, as an indented outline.
+    pub steps: Vec<Working>,
+    pub attack: Attack,
+}
+
+#[derive(Clone, Debug)]
+pub struct Build {
+    pub name: String,
+    /// In order of application: what set a stat (`base`, or a modifier), the stat, and its value.
+    pub changes: Vec<(String, String, Value)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Working {
+    pub depth: usize,
+    pub what: String,
+    /// The share of all attacks that get here.
+    pub chance: Option<f64>,
+    /// The running value, already worded; may be empty.
+    pub value: String,
+}
+
+/// One line of a `trace`. Round 0 is the set-up.
+#[derive(Clone, Debug)]
+pub struct Blow {
+    pub round: u32,
+    pub actor: String,
+    pub what: String,
+    /// The state that changed, such as `goblin hp 100 → 87`; may be empty.
+    pub change: String,
+}

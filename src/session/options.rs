@@ -1,0 +1,73 @@
+//! What a caller tells a session: where files come from, and how to run.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use crate::limits;
+
+/// Where `import` and `load` get their bytes.
+pub trait Files: Send + Sync {
+    /// The contents of the file at `path`.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub mode: Mode,
+    /// Work out tables and charts too, not just headlines and fields.
+    pub detail: bool,
+    /// Send an [`Event::Sighting`](super::Event) for every query evaluated.
+    pub sightings: bool,
+    /// Run only the tests whose names hold this text, and no assertion outside a test.
+    pub filter: Option<String>,
+    /// Expressions that replace top-level `let`s, by name. One that matches none is an error.
+    pub overrides: Vec<(String, String)>,
+    /// For queries that give none.
+    pub seed: u64,
+    pub max_work: u64,
+    pub max_memory: u64,
+    /// Off only in tests, which hold every shortcut to the plain path.
+    pub shortcuts: bool,
+    pub progress: Arc<Progress>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Everything runs and prints.
+    Run,
+    /// Everything runs, but no report is made.
+    Test,
+    /// Declarations are worked out, but no query and no assertion.
+    Check,
+    /// As for an `import`: only declarations, `let`s and `use`.
+    Declare,
+}
+
+/// Shared with another thread, which can draw a progress bar and stop the work.
+#[derive(Debug, Default)]
+pub struct Progress {
+    /// Set it to stop the run with an error; clear it before the next.
+    pub stop: AtomicBool,
+    /// Trials or cells done, out of `total`. `total` is 0 while the size of the work is unknown.
+    pub done: AtomicU64,
+    pub total: AtomicU64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            mode: Mode::Run,
+            detail: true,
+            sightings: false,
+            filter: None,
+            overrides: Vec::new(),
+            seed: 0,
+            max_work: limits::WORK,
+            max_memory: limits::MEMORY,
+            shortcuts: true,
+            progress: Arc::default(),
+        }
+    }
+}

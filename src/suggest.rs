@@ -1,0 +1,31 @@
+//! The nearest name to a misspelt one.
+
+/// The closest candidate, whatever its case, if any is close. The first of equals wins.
+pub fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST_NAME: usize = 100;
+    if wanted.len() > LONGEST_NAME {
+        return None;
+    }
+    let wanted = wanted.to_lowercase();
+    let length = wanted.chars().count();
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len() <= LONGEST_NAME)
+        .map(|candidate| (strsim::osa_distance(&wanted, &candidate.to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= (length / 3).max(1) && distance < length)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, candidate)| candidate)
+}
+
+/// A hint that names the nearest candidate.
+pub fn did_you_mean<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    nearest(wanted, candidates).map(|name| format!("did you mean `{name}`?"))
+}
+
+/// A hint that names the nearest candidate or, failing that, lists them after `lead`.
+pub fn nearest_or_all<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>, lead: &str) -> Option<String> {
+    const MOST_LISTED: usize = 40;
+    let candidates: Vec<&str> = candidates.into_iter().collect();
+    did_you_mean(wanted, candidates.iter().copied())
+        .or_else(|| (1..=MOST_LISTED).contains(&candidates.len()).then(|| format!("{lead} {}", candidates.join(", "))))
+}

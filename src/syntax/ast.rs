@@ -1,0 +1,360 @@
+//! The syntax tree. Chains of operators, suffixes and `else if` are flat, so a tree is only as
+//! deep as the text is nested.
+
+use ustr::Ustr;
+
+use crate::source::Span;
+
+#[derive(Clone, Debug, Default)]
+pub struct Script {
+    pub statements: Vec<Statement>,
+    pub comments: Vec<Span>,
+}
+
+/// A name, or the key of an entry, with its place.
+#[derive(Clone, Copy, Debug)]
+pub struct Name {
+    pub text: Ustr,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub statements: Vec<Statement>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum StatementKind {
+    Let {
+        name: Param,
+        value: Expr,
+    },
+    Function {
+        name: Name,
+        params: Vec<Param>,
+        body: FunctionBody,
+    },
+    Declaration(Box<Declaration>),
+    Rules {
+        name: Name,
+        extends: Option<Name>,
+        rules: Vec<Rule>,
+    },
+    Use(Name),
+    Test {
+        name: String,
+        body: Block,
+    },
+    Import {
+        path: String,
+    },
+    Assert {
+        condition: Expr,
+        message: Option<Expr>,
+    },
+    For {
+        clause: Clause,
+        body: Block,
+    },
+    Repeat {
+        count: Expr,
+        body: Block,
+    },
+    Return(Option<Expr>),
+    /// `op` is `None` for a plain `=`.
+    Assign {
+        target: Expr,
+        op: Option<Arithmetic>,
+        value: Expr,
+    },
+    Expr(Expr),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Param {
+    pub name: Name,
+    /// Marked `: dice`.
+    pub dice: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum FunctionBody {
+    Expr(Expr),
+    Block(Block),
+}
+
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    pub role: Role,
+    pub name: Name,
+    pub params: Option<Vec<Param>>,
+    pub extends: Option<Expr>,
+    pub entries: Entries,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Attacker,
+    Defender,
+    Fighter,
+    Field,
+    Modifier,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub kind: RuleKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum RuleKind {
+    Stat(Box<Stat>),
+    Hook { hook: Hook, body: Block },
+    Simultaneous,
+    Figure { name: Name, value: Expr },
+}
+
+#[derive(Clone, Debug)]
+pub struct Stat {
+    pub class: StatClass,
+    pub name: Name,
+    pub ty: Type,
+    pub limit: Option<Expr>,
+    pub default: Option<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StatClass {
+    Stat,
+    State,
+    Field,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Type {
+    Number,
+    Percent,
+    Dice,
+    Bool,
+    Text,
+    List,
+    Record(Option<Box<Type>>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Hook {
+    Attack,
+    Start,
+    Initiative,
+    Turn,
+    Target,
+    Upkeep,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entries {
+    pub entries: Vec<Entry>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub kind: EntryKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum EntryKind {
+    /// `op` is `None` for `path: value`. The path is never empty.
+    Set {
+        path: Vec<Name>,
+        op: Option<Arithmetic>,
+        value: Expr,
+    },
+    When(If<Entries>),
+}
+
+/// `if a { } else if b { } else { }`. There is at least one branch.
+#[derive(Clone, Debug)]
+pub struct If<Body> {
+    pub branches: Vec<(Expr, Body)>,
+    pub otherwise: Option<Body>,
+}
+
+/// `for x in xs, y in ys where test`.
+#[derive(Clone, Debug)]
+pub struct Clause {
+    pub variables: Vec<(Name, Expr)>,
+    pub filter: Option<Box<Expr>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    /// `digits` has no `_` and no `%`, and may have a fraction and an exponent.
+    Number {
+        digits: Box<str>,
+        percent: bool,
+    },
+    Dice(Dice),
+    Text(String),
+    Bool(bool),
+    Name(Ustr),
+    Paren(Box<Expr>),
+    List(Vec<Expr>),
+    Comprehension {
+        item: Box<Expr>,
+        clause: Clause,
+    },
+    Entries(Entries),
+    If(Box<If<Block>>),
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    /// Operators of one precedence, applied left to right. `rest` is never empty.
+    Chain {
+        first: Box<Expr>,
+        rest: Vec<(Operator, Expr)>,
+    },
+    Power {
+        base: Box<Expr>,
+        exponent: Box<Expr>,
+    },
+    Compare {
+        left: Box<Expr>,
+        op: Comparison,
+        right: Box<Expr>,
+    },
+    Range(Box<Range>),
+    Matchup {
+        first: Box<Expr>,
+        second: Box<Expr>,
+        field: Option<Box<Expr>>,
+    },
+    /// `suffixes` is never empty.
+    Postfix {
+        base: Box<Expr>,
+        suffixes: Vec<Suffix>,
+    },
+    Query(Box<Query>),
+    Search(Box<Search>),
+}
+
+/// A number too large for `u64` is held as `u64::MAX`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Dice {
+    pub count: u64,
+    pub sides: u64,
+    pub keep: Option<(Keep, u64)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Keep {
+    Highest,
+    Lowest,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Or,
+    And,
+    With,
+    Using,
+    Arithmetic(Arithmetic),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    FloorDivide,
+    Modulo,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    In,
+}
+
+#[derive(Clone, Debug)]
+pub struct Range {
+    pub left: Expr,
+    /// Written `left +/- right`, not `left..right`.
+    pub around: bool,
+    pub right: Expr,
+    pub step: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Suffix {
+    pub kind: SuffixKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum SuffixKind {
+    Call(Vec<Expr>),
+    Index(Expr),
+    Field(Name),
+}
+
+#[derive(Clone, Debug)]
+pub struct Query {
+    /// `None` only for a bare `simulate a vs b`, which means `expect`.
+    pub question: Option<Question>,
+    pub subject: Expr,
+    pub within: Option<Expr>,
+    pub simulate: Option<Simulate>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Simulate {
+    pub times: Option<Expr>,
+    pub seed: Option<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Question {
+    Expect,
+    Ohko,
+    Ko,
+    Ttk,
+    Win,
+    Encounter,
+}
+
+#[derive(Clone, Debug)]
+pub enum Search {
+    Over { goal: Goal, body: Expr, clause: Clause },
+    Compare(Expr),
+    Explain(Expr),
+    Trace { subject: Expr, seed: Option<Expr> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Goal {
+    Sweep,
+    Minimize,
+    Maximize,
+    Solve,
+}
