@@ -25,3 +25,18 @@ mod source;
 mod suggest;
 
 mod syntax;
+
+mod load;
+
+mod markdown;
+
+mod pokemon;
+
+#[cfg(feature = "cli")]
+mod lsp;
+
+#[cfg(feature = "cli")]
+mod repl;
+
+#[cfg(feature = "cli")]
+mod spec;

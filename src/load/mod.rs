@@ -1,0 +1,1 @@
+//! Tables of combatants, read as people save them.

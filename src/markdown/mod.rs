@@ -1,0 +1,1 @@
+//! The `combat` and `output` blocks of a Markdown file.

@@ -1,0 +1,1 @@
+//! Balance specs: testing, comparing and publishing them.
