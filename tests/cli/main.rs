@@ -1,0 +1,11 @@
+//! Tests of the real binary: what it prints, and how it exits.
+#![cfg(feature = "cli")]
+
+mod commands;
+mod format;
+mod lsp;
+mod repl;
+mod reports;
+mod specs;
+mod support;
+mod tables;
