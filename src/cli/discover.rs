@@ -1,0 +1,1 @@
+//! Finds the scripts and Markdown files under some paths.

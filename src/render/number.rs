@@ -1,0 +1,178 @@
+//! Numbers and values in words. Rounding never turns "nearly" into "always" or "never".
+
+use crate::report::{Accuracy, Figure, Value};
+
+/// Significant digits of a figure in a report, and of a value that a script prints on its own.
+const BRIEF: usize = 4;
+const FULL: usize = 12;
+
+/// A number to four significant digits or so; the whole part is never rounded.
+pub fn number(number: f64) -> String {
+    significant(number, BRIEF)
+}
+
+/// A percentage to two decimal places. It is `0%` or `100%` only when exactly so.
+pub fn percent(share: f64) -> String {
+    let points = share * 100.0;
+    if share != 0.0 && points.abs() < 0.1 {
+        return format!("{}%", significant(points, 2));
+    }
+    match decimals(points, 2).as_str() {
+        "100" if share < 1.0 => ">99.99%".into(),
+        "100" if share > 1.0 => ">100%".into(),
+        _ if !(0.0..1e15).contains(&points.abs()) => format!("{}%", number(points)),
+        text => format!("{text}%"),
+    }
+}
+
+/// A value as a report shows it. Text is quoted only inside a list or a record.
+pub fn value(value: &Value) -> String {
+    match value {
+        Value::Text(text) => text.clone(),
+        _ => spell(value, number, percent),
+    }
+}
+
+/// Like [`value`], but with all the digits that can be trusted.
+pub fn in_full(value: &Value) -> String {
+    match value {
+        Value::Text(text) => text.clone(),
+        _ => spell(value, |number| significant(number, FULL), full_percent),
+    }
+}
+
+/// A headline: marked `≈` if it came from a grid, and with its 95% margin if it was sampled.
+pub fn figure(figure: &Figure) -> String {
+    let text = value(&figure.value);
+    match (figure.accuracy, &figure.value) {
+        (Accuracy::Grid { .. }, Value::Number(_) | Value::Percent(_)) => format!("≈{text}"),
+        (Accuracy::Sampled { low, high, .. }, &Value::Number(middle)) if middle.is_finite() => {
+            format!("{text} ±{}", significant((high - middle).max(middle - low), 2))
+        }
+        (Accuracy::Sampled { low, high, .. }, &Value::Percent(middle)) => {
+            format!("{text} ±{}%", significant((high - middle).max(middle - low) * 100.0, 2))
+        }
+        _ => text,
+    }
+}
+
+/// Loop variables, as `level = 3, m = Ogre`.
+pub fn bindings(variables: &[(String, Value)]) -> String {
+    let binding = |(name, bound): &(String, Value)| format!("{name} = {}", spell(bound, precise, full_percent));
+    variables.iter().map(binding).collect::<Vec<_>>().join(", ")
+}
+
+/// A count with its thousands set apart: `10,000`.
+pub fn count(count: u64) -> String {
+    let digits = count.to_string();
+    let mut text = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// `1 round`, `2 rounds`.
+pub fn counted(amount: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(amount), if amount == 1 { "" } else { "s" })
+}
+
+pub fn significant(number: f64, digits: usize) -> String {
+    if number.is_infinite() {
+        return if number > 0.0 { "∞" } else { "-∞" }.into();
+    }
+    if number == 0.0 || number.is_nan() {
+        return number.abs().to_string();
+    }
+    let scientific = format!("{number:.*e}", digits - 1);
+    let (mantissa, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
+    match exponent.parse::<i32>().unwrap_or(0) {
+        exponent @ -6..=15 => decimals(number, (digits as i32 - 1 - exponent).max(0) as usize),
+        exponent => format!("{}e{exponent}", trim_zeros(mantissa)),
+    }
+}
+
+fn precise(number: f64) -> String {
+    significant(number, FULL)
+}
+
+fn full_percent(share: f64) -> String {
+    match precise(share * 100.0).as_str() {
+        "100" => percent(share),
+        points => format!("{points}%"),
+    }
+}
+
+/// Halves round away from zero, as they do by hand, even after a float's error in the last digits.
+fn decimals(number: f64, places: usize) -> String {
+    let nudged = if places == 0 || number.abs() >= 1e9 { number } else { number * (1.0 + 1e-14) };
+    let rounded = if places == 0 { nudged.round() } else { nudged };
+    trim_zeros(&format!("{:.places$}", rounded + 0.0)).into()
+}
+
+fn trim_zeros(digits: &str) -> &str {
+    if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { digits }
+}
+
+fn spell(value: &Value, number: fn(f64) -> String, percent: fn(f64) -> String) -> String {
+    let inner = |value| spell(value, number, percent);
+    match value {
+        Value::Nothing => "none".into(),
+        Value::Number(amount) => number(*amount),
+        Value::Percent(share) => percent(*share),
+        Value::Bool(truth) => truth.to_string(),
+        Value::Text(text) => quoted(text),
+        Value::Named(name) => name.clone(),
+        Value::List(items) => format!("[{}]", items.iter().map(inner).collect::<Vec<_>>().join(", ")),
+        Value::Record(entries) if entries.is_empty() => "{}".into(),
+        Value::Record(entries) => {
+            let entries: Vec<_> =
+                entries.iter().map(|(name, value)| format!("{}: {}", key(name), inner(value))).collect();
+            format!("{{ {} }}", entries.join(", "))
+        }
+    }
+}
+
+fn key(name: &str) -> String {
+    let starts_well = name.starts_with(|first| first == '_' || unicode_ident::is_xid_start(first));
+    if starts_well && name.chars().all(unicode_ident::is_xid_continue) { name.into() } else { quoted(name) }
+}
+
+/// Text as a script would write it.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\t', "\\t"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_certainty_prints_as_certain() {
+        assert_eq!([0.0, 1.0].map(percent), ["0%", "100%"]);
+        assert_eq!([1.0 - 1e-16, 0.99996].map(percent), [">99.99%", ">99.99%"]);
+        assert_eq!([1e-5, 1.234e-30].map(percent), ["0.001%", "1.2e-28%"]);
+        assert_eq!(in_full(&Value::Percent(1.0 - 1e-16)), ">99.99%");
+    }
+
+    #[test]
+    fn numbers_keep_their_whole_part() {
+        assert_eq!([12.6, 8.5833, 123_456.7, -0.0, 1e300].map(number), ["12.6", "8.583", "123457", "0", "1e300"]);
+        assert_eq!(in_full(&Value::Number(0.1 + 0.2)), "0.3");
+        assert_eq!(in_full(&Value::Number(1_234_567_890_123_456.0)), "1234567890123456");
+    }
+
+    #[test]
+    fn halves_round_up() {
+        assert_eq!(number(28.125), "28.13");
+        assert_eq!(percent(1.0 / 32.0), "3.13%");
+    }
+
+    #[test]
+    fn thousands_are_set_apart() {
+        assert_eq!([999, 1_000, 10_000_000].map(count), ["999", "1,000", "10,000,000"]);
+    }
+}

@@ -1,0 +1,107 @@
+//! Failed tests and assertions, worded as findings: where, for which values, and what each side came to.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::diagnostic::{self, location};
+use super::number;
+use super::style::{Ink, Style, WIDTH, clip, harmless, one_line, padding, wrap};
+use crate::report::{Accuracy, Figure, Value};
+use crate::session::{Failure, Verdict};
+
+/// On a terminal, the failures of one test that are shown.
+const MOST_SHOWN: usize = 10;
+const LONGEST_TEXT: usize = 600;
+
+/// Ends in a newline; empty for a verdict that passed.
+pub fn render(verdict: &Verdict, style: Style) -> String {
+    if verdict.passed() {
+        return String::new();
+    }
+    let name = verdict.test.as_ref().map_or("assert".into(), |name| format!("test \"{}\"", harmless(name)));
+    let mut text = format!(
+        "{} {} {}\n",
+        style.paint(Ink::Bad, "FAILED"),
+        style.paint(Ink::Strong, &name),
+        style.paint(Ink::Faint, &format!("at {}", location(&verdict.place)))
+    );
+    let shown = if style.abridged { MOST_SHOWN } else { usize::MAX };
+    for failure in verdict.failures.iter().take(shown) {
+        if verdict.test.is_some() {
+            text += &format!("  {}\n", style.paint(Ink::Faint, &location(&failure.place)));
+        }
+        let indent = if verdict.test.is_some() { "    " } else { "  " };
+        for line in finding(failure) {
+            text += &format!("{indent}{line}\n");
+        }
+    }
+    if verdict.failures.len() > shown {
+        let more = number::counted((verdict.failures.len() - shown) as u64, "more failure");
+        text += &format!("  … and {more}; pipe the output or send it to a file to get them all\n");
+    }
+    if let Some(error) = &verdict.error {
+        if !verdict.loops.is_empty() {
+            text += &format!("  for {}\n", harmless(&number::bindings(&verdict.loops)));
+        }
+        text.extend(diagnostic::render(error, style).lines().map(|line| format!("  {line}\n")));
+    }
+    text
+}
+
+/// The lines that say what one assertion found, without its place. They are plain and harmless.
+pub fn finding(failure: &Failure) -> Vec<String> {
+    let condition = one_line(failure.place.text());
+    let mut sentences = Vec::from_iter(failure.message.clone());
+    sentences.push(format!("assert {condition}"));
+    if !failure.loops.is_empty() {
+        sentences.push(format!("for {}", number::bindings(&failure.loops)));
+    }
+    let part = one_line(failure.part.text());
+    if part != condition {
+        sentences.push(format!("fails at {part}"));
+    }
+    let mut lines: Vec<String> = sentences.iter().flat_map(|sentence| hang(sentence)).collect();
+
+    // A side that is written as its own value, such as `5%`, needs no telling.
+    let sides: Vec<(String, String)> = (failure.sides.iter().zip(side_values(failure)))
+        .map(|((place, _), value)| (one_line(place.text()), value))
+        .filter(|(written, value)| written.replace([' ', '_'], "") != value.replace(' ', ""))
+        .collect();
+    let widest = sides.iter().map(|(written, _)| written.width()).filter(|&width| width < WIDTH / 2).max();
+    for (written, value) in &sides {
+        let line = format!("{written}{}  is  {value}", padding(written, widest.unwrap_or(0)));
+        lines.extend(hang(&line).iter().map(|line| format!("  {line}")));
+    }
+    lines
+}
+
+/// Six digits tell most sides apart, and show which end of a range was missed; the rest get all twelve.
+fn side_values(failure: &Failure) -> Vec<String> {
+    let worded = |digits| failure.sides.iter().map(|(_, figure)| side(figure, digits)).collect::<Vec<_>>();
+    let brief = worded(6);
+    match brief.as_slice() {
+        [left, right] if left.trim_start_matches('≈') == right.trim_start_matches('≈') => worded(12),
+        _ => brief,
+    }
+}
+
+fn side(figure: &Figure, digits: usize) -> String {
+    let text = match &figure.value {
+        _ if matches!(figure.accuracy, Accuracy::Sampled { .. }) => {
+            return format!("{} (sampled)", number::figure(figure));
+        }
+        Value::Number(amount) => number::significant(*amount, digits),
+        Value::Percent(share) if (0.0..0.9999).contains(share) => {
+            format!("{}%", number::significant(share * 100.0, digits))
+        }
+        Value::Text(text) => number::quoted(text),
+        value => number::in_full(value),
+    };
+    if matches!(figure.accuracy, Accuracy::Grid { .. }) { format!("≈{text}") } else { text }
+}
+
+fn hang(sentence: &str) -> Vec<String> {
+    let sentence = harmless(sentence);
+    let sentence = clip(&sentence, LONGEST_TEXT);
+    let lines = wrap(&sentence, WIDTH - 8).into_iter().enumerate();
+    lines.map(|(index, line)| if index == 0 { line.into() } else { format!("  {line}") }).collect()
+}
