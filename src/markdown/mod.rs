@@ -1,1 +1,11 @@
-//! The `combat` and `output` blocks of a Markdown file.
+//! Scripts inside Markdown. Code is run where it lies, so every place is the Markdown file's own.
+
+mod fence;
+mod run;
+mod script;
+#[cfg(test)]
+mod tests;
+
+pub use fence::{Edit, Fence, apply, events};
+pub use run::run;
+pub use script::{Block, Role, Script, is_markdown};

@@ -1,0 +1,157 @@
+//! Fenced code blocks: where they lie in the file, and how to give one new contents.
+
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+
+/// One fenced block. Ranges count bytes from the start of the file.
+#[derive(Clone, Debug)]
+pub struct Fence {
+    /// What follows the opening backticks or tildes, such as `combat error`.
+    pub info: String,
+    /// The lines inside, without the margin of any list or quote, each ending in `\n`.
+    pub contents: String,
+    /// From the first opening backtick to the last closing one.
+    pub whole: Range<usize>,
+    /// The lines between the fences, margins included.
+    pub body: Range<usize>,
+    /// Nothing but blank lines lies between this block and the fenced block before it.
+    pub adjoins: bool,
+    opening: Range<usize>,
+    closing: Option<Range<usize>>,
+    /// The parts of `body` that are not contents.
+    margins: Vec<Range<usize>>,
+}
+
+/// New text for a range of bytes.
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub range: Range<usize>,
+    pub text: String,
+}
+
+/// The events of a Markdown text, as GitHub would read it, with the bytes that each came from.
+pub fn events(text: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_FOOTNOTES
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_TASKLISTS
+        | Options::ENABLE_GFM;
+    let unmarked = text.trim_start_matches('\u{feff}');
+    let shift = text.len() - unmarked.len();
+    let events = Parser::new_ext(unmarked, options).into_offset_iter();
+    events.map(move |(event, range)| (event, range.start + shift..range.end + shift))
+}
+
+/// Every fenced block of `text`, in order.
+pub fn find(text: &str) -> Vec<Fence> {
+    let mut fences: Vec<Fence> = Vec::new();
+    let mut events = events(text);
+    let mut adjoins = false;
+    while let Some((event, whole)) = events.next() {
+        let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) = event else {
+            adjoins = false;
+            continue;
+        };
+        let lines = events.by_ref().take_while(|(event, _)| *event != Event::End(TagEnd::CodeBlock));
+        fences.push(Fence::read(text, &info, whole, adjoins, lines));
+        adjoins = true;
+    }
+    fences
+}
+
+/// `text` with `edits` made. They must be in order, and must not overlap.
+pub fn apply(text: &str, edits: impl IntoIterator<Item = Edit>) -> String {
+    let mut edited = String::with_capacity(text.len());
+    let mut done = 0;
+    for edit in edits {
+        edited.push_str(&text[done..edit.range.start]);
+        edited.push_str(&edit.text);
+        done = edit.range.end;
+    }
+    edited + &text[done..]
+}
+
+impl Fence {
+    fn read<'a>(
+        text: &str,
+        info: &str,
+        whole: Range<usize>,
+        adjoins: bool,
+        lines: impl Iterator<Item = (Event<'a>, Range<usize>)>,
+    ) -> Self {
+        let opening = marker_in(text, whole.clone()).unwrap_or(whole.start..whole.start);
+        let start = text[whole.clone()].find('\n').map_or(whole.end, |at| whole.start + at + 1);
+        let (mut contents, mut margins, mut end) = (String::new(), Vec::new(), start);
+        for (event, range) in lines {
+            if let Event::Text(piece) = event {
+                contents.push_str(&piece);
+                margins.push(end..range.start.max(end));
+                end = range.end.max(end);
+            }
+        }
+        let closing = marker_in(text, end..whole.end.max(end));
+        Self { info: info.into(), contents, whole, body: start..end, adjoins, opening, closing, margins }
+    }
+
+    /// The opening line, from its first backtick.
+    pub fn heading(&self, text: &str) -> Range<usize> {
+        self.opening.start..self.opening.start + text[self.opening.start..self.body.start].trim_end().len()
+    }
+
+    /// False too when the block runs on into another, whose closing fence it then takes for its own.
+    pub fn is_closed(&self, text: &str) -> bool {
+        let marker = &text[self.opening.clone()];
+        self.closing.is_some() && !self.contents.lines().any(|line| line.starts_with(marker))
+    }
+
+    /// Edits that turn the `>` of any quote around the block into spaces, which moves no byte.
+    pub(super) fn unquote(&self, text: &str) -> impl Iterator<Item = Edit> {
+        let quoted = self.margins.iter().filter(|&margin| text[margin.clone()].contains('>'));
+        quoted.map(|margin| Edit { range: margin.clone(), text: text[margin.clone()].replace('>', " ") })
+    }
+
+    /// The edits that make this block of `text` hold `contents`, with its own margin and line
+    /// ends. The fences grow if a line would otherwise close them.
+    pub fn refill(&self, text: &str, contents: &str) -> Vec<Edit> {
+        let Some(closing) = self.closing.clone() else { return Vec::new() };
+        let line_end = if text[..self.body.start].ends_with("\r\n") { "\r\n" } else { "\n" };
+        let margin = self.margin(text);
+        let lines = contents.lines().flat_map(|line| {
+            let margin = if line.is_empty() { margin.trim_end() } else { &margin };
+            [margin, line, line_end]
+        });
+        let body = Edit { range: self.body.clone(), text: lines.collect() };
+
+        let mark = if text[closing.clone()].starts_with('~') { '~' } else { '`' };
+        let runs = contents.lines().map(|line| line.trim_start().chars().take_while(|&c| c == mark).count());
+        let longest = runs.max().unwrap_or(0);
+        if longest < self.opening.len() {
+            return vec![body];
+        }
+        let marker = |range| Edit { range, text: mark.to_string().repeat(longest + 1) };
+        vec![marker(self.opening.clone()), body, marker(closing)]
+    }
+
+    /// What must start a line for it to lie in the same lists and quotes as the opening fence.
+    fn margin(&self, text: &str) -> String {
+        let before = text[..self.opening.start].rsplit('\n').next().unwrap_or_default();
+        let mut marks = before.trim_start_matches('\u{feff}').chars().peekable();
+        let mut margin = String::new();
+        while let Some(mark) = marks.next() {
+            margin.push(if matches!(mark, '>' | '\t') { mark } else { ' ' });
+            // A quote takes the space after its `>`, so without one it would take the line's own.
+            if mark == '>' && !matches!(marks.peek(), Some(' ' | '\t' | '>')) {
+                margin.push(' ');
+            }
+        }
+        margin
+    }
+}
+
+/// The first run of backticks or tildes within `range`.
+fn marker_in(text: &str, range: Range<usize>) -> Option<Range<usize>> {
+    let start = range.start + text.get(range.clone())?.find(['`', '~'])?;
+    let run = &text.as_bytes()[start..range.end];
+    Some(start..start + run.iter().take_while(|&&byte| byte == run[0]).count())
+}
