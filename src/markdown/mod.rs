@@ -6,6 +6,6 @@ mod script;
 #[cfg(test)]
 mod tests;
 
-pub use fence::{Edit, Fence, apply, events};
+pub use fence::{Edit, apply, events};
 pub use run::run;
-pub use script::{Block, Role, Script, is_markdown};
+pub use script::{Role, Script, is_markdown};

@@ -1,1 +1,9 @@
-//! Balance specs: testing, comparing and publishing them.
+//! Scripts as specifications: whether they still hold, and how their answers have moved.
+
+mod check;
+mod junit;
+mod transcript;
+
+pub use check::{Check, Suite};
+pub use junit::junit;
+pub use transcript::Transcript;
