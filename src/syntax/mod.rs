@@ -1,13 +1,53 @@
 //! Tokens, the syntax tree, the parser and the formatter. Nothing here knows what a script means.
 
 pub mod ast;
+mod classify;
+mod layout;
+mod lexer;
+mod mistakes;
+mod parser;
+mod spelling;
+mod token;
 
-use crate::fault::Fault;
+pub use classify::{Class, Lexeme, tokens};
+pub use token::{KEYWORDS, RESERVED_WORDS};
+
+use crate::fault::{Cause, Fault};
 use crate::source::FileId;
+use layout::{Mend, lay_out};
+use token::{Kind, Token};
+
+/// Syntax errors reported for one text. Past these it is hardly a script, and parsing stops.
+const MOST_FAULTS: usize = 50;
 
 /// Parses the statements in `text[part]`. Spans count from the start of `text`.
 ///
-/// There is always a tree: broken statements are left out of it, and each gives a fault.
+/// There is always a tree: broken statements, entries and rules are left out of it, and each gives
+/// a fault. The faults are in the order of the text. One has [`Cause::Unfinished`] if more lines
+/// could complete its statement.
 pub fn parse(file: FileId, text: &str, part: std::ops::Range<usize>) -> (ast::Script, Vec<Fault>) {
-    todo!("{file:?} {text} {part:?}")
+    let (comments, tokens): (Vec<Token>, Vec<Token>) =
+        lexer::lex(file, text, part).partition(|token| token.kind == Kind::Comment);
+    let (statements, mut faults) = statements(text, &tokens).unwrap_or_else(|too_deep| (Vec::new(), vec![too_deep]));
+    faults.sort_by_key(|fault| fault.span.map(|span| span.start));
+    if let Some(span) = faults.get(MOST_FAULTS).and_then(|fault| fault.span) {
+        faults.truncate(MOST_FAULTS);
+        faults.push(Fault::new(format!("more than {MOST_FAULTS} syntax errors; the rest are not shown")).at(span));
+    }
+    (ast::Script { statements, comments: comments.iter().map(|comment| comment.span).collect() }, faults)
+}
+
+fn statements(text: &str, tokens: &[Token]) -> Result<(Vec<ast::Statement>, Vec<Fault>), Fault> {
+    let plain = lay_out(text, tokens, Mend::AtTheEnd)?;
+    let (statements, faults) = parser::statements(text, &plain);
+    if plain.faults.is_empty() && plain.tokens.iter().all(|token| token.span.start < token.span.end) {
+        return Ok((statements, faults));
+    }
+    // Counting brackets shows that one is unclosed, but it takes the indentation to show which.
+    let mended = lay_out(text, tokens, Mend::ByIndent)?;
+    if faults.is_empty() && !plain.mismatched {
+        return Ok((statements, mended.faults.into_iter().map(|fault| fault.because(Cause::Unfinished)).collect()));
+    }
+    let (statements, faults) = parser::statements(text, &mended);
+    Ok((statements, mended.faults.into_iter().chain(faults).collect()))
 }
