@@ -1,0 +1,41 @@
+//! Warnings about one table, with those that repeat down its rows said once.
+
+use indexmap::IndexMap;
+
+use crate::fault::Fault;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Topic {
+    Note,
+    Totals,
+    Average,
+    ShortRow,
+    OnlyName,
+    NoName,
+    /// About the header of the column with this index.
+    Header(usize),
+    /// About cells in the column with this index.
+    Cells(usize),
+}
+
+#[derive(Default)]
+pub struct Warnings {
+    /// The first warning on each topic, and how many more there were.
+    topics: IndexMap<Topic, (Fault, usize)>,
+}
+
+impl Warnings {
+    pub fn add(&mut self, topic: Topic, warning: impl FnOnce() -> Fault) {
+        self.topics.entry(topic).and_modify(|(_, more)| *more += 1).or_insert_with(|| (warning(), 0));
+    }
+
+    pub fn finish(self, file: &str) -> Vec<Fault> {
+        const MOST: usize = 20;
+        let unsaid = self.topics.len().saturating_sub(MOST);
+        let said = self.topics.into_values().take(MOST).map(|(first, more)| match more {
+            0 => first,
+            _ => Fault::new(format!("{} (and {more} more like it)", first.message)).maybe_hint(first.hint.clone()),
+        });
+        said.chain((unsaid > 0).then(|| Fault::new(format!("`{file}` has more warnings than these {MOST}")))).collect()
+    }
+}
