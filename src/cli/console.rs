@@ -20,8 +20,9 @@ pub struct Console {
 
 impl Console {
     pub fn new(color: ColorChoice) -> Self {
-        let style = |automatic, abridged| {
+        let style = |automatic, is_terminal: bool| {
             let wanted = color == ColorChoice::Auto && automatic != anstream::ColorChoice::Never;
+            let abridged = is_terminal.then_some("pipe the output, or send it to a file, to get it all");
             Style { color: wanted || color == ColorChoice::Always, abridged }
         };
         Self {

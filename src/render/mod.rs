@@ -2,11 +2,15 @@
 //!
 //! [`describe`] words a report once, as a [`document::Document`]; each format then only draws.
 
+pub mod csv;
 mod describe;
 pub mod diagnostic;
 pub mod document;
 pub mod html;
+pub mod json;
+pub mod markdown;
 pub mod number;
+pub mod scale;
 pub mod style;
 pub mod text;
 pub mod verdict;

@@ -5,6 +5,8 @@ use crate::report::{Accuracy, Figure, Value};
 /// Significant digits of a figure in a report, and of a value that a script prints on its own.
 const BRIEF: usize = 4;
 const FULL: usize = 12;
+/// A chance below this may stand for one too small for a float.
+const VANISHING: f64 = 1e-302;
 
 /// A number to four significant digits or so; the whole part is never rounded.
 pub fn number(number: f64) -> String {
@@ -14,6 +16,9 @@ pub fn number(number: f64) -> String {
 /// A percentage to two decimal places. It is `0%` or `100%` only when exactly so.
 pub fn percent(share: f64) -> String {
     let points = share * 100.0;
+    if share > 0.0 && share < VANISHING {
+        return format!("<{}%", significant(VANISHING * 100.0, 1));
+    }
     if share != 0.0 && points.abs() < 0.1 {
         return format!("{}%", significant(points, 2));
     }
@@ -29,7 +34,7 @@ pub fn percent(share: f64) -> String {
 pub fn value(value: &Value) -> String {
     match value {
         Value::Text(text) => text.clone(),
-        _ => spell(value, number, percent),
+        _ => spell(value, &number, &percent),
     }
 }
 
@@ -37,15 +42,47 @@ pub fn value(value: &Value) -> String {
 pub fn in_full(value: &Value) -> String {
     match value {
         Value::Text(text) => text.clone(),
-        _ => spell(value, |number| significant(number, FULL), full_percent),
+        _ => as_written(value),
     }
+}
+
+/// Like [`in_full`], with text in quotes.
+pub fn as_written(value: &Value) -> String {
+    to_digits(value, FULL)
+}
+
+/// With so many significant digits, and text in quotes.
+pub fn to_digits(value: &Value, digits: usize) -> String {
+    let share = |share: f64| match significant(share * 100.0, digits).as_str() {
+        points if points == "100" || (0.0..VANISHING).contains(&share) => percent(share),
+        points => format!("{points}%"),
+    };
+    spell(value, &|number| significant(number, digits), &share)
+}
+
+/// Marks the `text` of a value that came from a grid. Certainty never does.
+pub fn roughly(value: &Value, text: String) -> String {
+    match value {
+        Value::Percent(0.0 | 1.0) => text,
+        Value::Number(_) | Value::Percent(_) if !text.starts_with(['<', '>', '∞']) => format!("≈{text}"),
+        _ => text,
+    }
+}
+
+/// `3–7`; a dash next to a minus sign would be misread.
+pub fn span(low: &str, high: &str) -> String {
+    if low.starts_with('-') { format!("{low} to {high}") } else { format!("{low}–{high}") }
 }
 
 /// A headline: marked `≈` if it came from a grid, and with its 95% margin if it was sampled.
 pub fn figure(figure: &Figure) -> String {
     let text = value(&figure.value);
     match (figure.accuracy, &figure.value) {
-        (Accuracy::Grid { .. }, Value::Number(_) | Value::Percent(_)) => format!("≈{text}"),
+        (Accuracy::Grid { .. }, value) => roughly(value, text),
+        (Accuracy::Sampled { high, .. }, Value::Percent(0.0)) if high > 0.0 => format!("<{}", percent(high)),
+        (Accuracy::Sampled { low, .. }, Value::Percent(1.0)) if low < 1.0 => {
+            format!(">{}", percent(low).trim_start_matches('>'))
+        }
         (Accuracy::Sampled { low, high, .. }, &Value::Number(middle)) if middle.is_finite() => {
             format!("{text} ±{}", significant((high - middle).max(middle - low), 2))
         }
@@ -58,7 +95,7 @@ pub fn figure(figure: &Figure) -> String {
 
 /// Loop variables, as `level = 3, m = Ogre`.
 pub fn bindings(variables: &[(String, Value)]) -> String {
-    let binding = |(name, bound): &(String, Value)| format!("{name} = {}", spell(bound, precise, full_percent));
+    let binding = |(name, bound): &(String, Value)| format!("{name} = {}", as_written(bound));
     variables.iter().map(binding).collect::<Vec<_>>().join(", ")
 }
 
@@ -95,17 +132,6 @@ pub fn significant(number: f64, digits: usize) -> String {
     }
 }
 
-fn precise(number: f64) -> String {
-    significant(number, FULL)
-}
-
-fn full_percent(share: f64) -> String {
-    match precise(share * 100.0).as_str() {
-        "100" => percent(share),
-        points => format!("{points}%"),
-    }
-}
-
 /// Halves round away from zero, as they do by hand, even after a float's error in the last digits.
 fn decimals(number: f64, places: usize) -> String {
     let nudged = if places == 0 || number.abs() >= 1e9 { number } else { number * (1.0 + 1e-14) };
@@ -117,7 +143,7 @@ fn trim_zeros(digits: &str) -> &str {
     if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { digits }
 }
 
-fn spell(value: &Value, number: fn(f64) -> String, percent: fn(f64) -> String) -> String {
+fn spell(value: &Value, number: &dyn Fn(f64) -> String, percent: &dyn Fn(f64) -> String) -> String {
     let inner = |value| spell(value, number, percent);
     match value {
         Value::Nothing => "none".into(),

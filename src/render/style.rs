@@ -11,8 +11,8 @@ pub const WIDTH: usize = 80;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Style {
     pub color: bool,
-    /// Long tables are cut short, because a person is watching them go by.
-    pub abridged: bool,
+    /// Where a person is watching long tables go by, they are cut short; this says how to get them whole.
+    pub abridged: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub enum Ink {
 }
 
 impl Style {
-    pub const PLAIN: Style = Style { color: false, abridged: false };
+    pub const PLAIN: Style = Style { color: false, abridged: None };
 
     /// `text` must be [`harmless`] already.
     pub fn paint(self, ink: Ink, text: &str) -> String {

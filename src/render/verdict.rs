@@ -5,6 +5,7 @@ use unicode_width::UnicodeWidthStr;
 use super::diagnostic::{self, location};
 use super::number;
 use super::style::{Ink, Style, WIDTH, clip, harmless, one_line, padding, wrap};
+use super::text::omission;
 use crate::report::{Accuracy, Figure, Value};
 use crate::session::{Failure, Verdict};
 
@@ -24,7 +25,7 @@ pub fn render(verdict: &Verdict, style: Style) -> String {
         style.paint(Ink::Strong, &name),
         style.paint(Ink::Faint, &format!("at {}", location(&verdict.place)))
     );
-    let shown = if style.abridged { MOST_SHOWN } else { usize::MAX };
+    let shown = if style.abridged.is_some() { MOST_SHOWN } else { usize::MAX };
     for failure in verdict.failures.iter().take(shown) {
         if verdict.test.is_some() {
             text += &format!("  {}\n", style.paint(Ink::Faint, &location(&failure.place)));
@@ -35,8 +36,7 @@ pub fn render(verdict: &Verdict, style: Style) -> String {
         }
     }
     if verdict.failures.len() > shown {
-        let more = number::counted((verdict.failures.len() - shown) as u64, "more failure");
-        text += &format!("  … and {more}; pipe the output or send it to a file to get them all\n");
+        text += &format!("  {}\n", omission(verdict.failures.len() - shown, "failure", style));
     }
     if let Some(error) = &verdict.error {
         if !verdict.loops.is_empty() {
@@ -85,18 +85,11 @@ fn side_values(failure: &Failure) -> Vec<String> {
 }
 
 fn side(figure: &Figure, digits: usize) -> String {
-    let text = match &figure.value {
-        _ if matches!(figure.accuracy, Accuracy::Sampled { .. }) => {
-            return format!("{} (sampled)", number::figure(figure));
-        }
-        Value::Number(amount) => number::significant(*amount, digits),
-        Value::Percent(share) if (0.0..0.9999).contains(share) => {
-            format!("{}%", number::significant(share * 100.0, digits))
-        }
-        Value::Text(text) => number::quoted(text),
-        value => number::in_full(value),
-    };
-    if matches!(figure.accuracy, Accuracy::Grid { .. }) { format!("≈{text}") } else { text }
+    match (figure.accuracy, &figure.value) {
+        (Accuracy::Sampled { .. }, _) => format!("{} (sampled)", number::figure(figure)),
+        (Accuracy::Grid { .. }, value) => number::roughly(value, number::to_digits(value, digits)),
+        (Accuracy::Exact, value) => number::to_digits(value, digits),
+    }
 }
 
 fn hang(sentence: &str) -> Vec<String> {

@@ -1,0 +1,123 @@
+//! Words each kind of report.
+
+mod attack;
+mod bins;
+mod compare;
+mod fight;
+mod story;
+mod sweep;
+mod wording;
+
+use super::document::{Bar, Block, Cell, Document, Table};
+use super::number;
+use super::style::one_line;
+use crate::report::{Accuracy, Detail, Report, Spread, Value};
+use wording::{Wording, verdict};
+
+pub fn describe(report: &Report) -> Document {
+    let words = Wording(report.accuracy);
+    let is_plain_value = report.kind == "value" && matches!(report.detail, Detail::Plain);
+    let mut blocks = match &report.detail {
+        Detail::Plain if is_plain_value => vec![Block::Value(words.in_full(&report.value))],
+        Detail::Plain => headline_and_fields(report, words),
+        Detail::Sheet { name, rules, stats } => sheet(name, rules, stats),
+        Detail::Roll(spread) => roll(spread, words),
+        Detail::Test => vec![verdict(words.value(&report.value).text, " chance")],
+        Detail::Odds(odds) => vec![Block::Bars(odds.iter().map(|odds| bar(odds, words)).collect())],
+        Detail::Attack(found) => attack::attack(found, words),
+        Detail::Damage { sides, rounds, damage, net, kills } => attack::damage(sides, *rounds, damage, *net, kills, words),
+        Detail::Encounter(found) => attack::encounter(found, words),
+        Detail::Knockout(found) => fight::knockout(found, headline(report), words),
+        Detail::TimeToKill { sides, min, median, unfinished, by_round } => {
+            let rounds = fight::Rounds { mean: headline(report), min: *min, median: *median, unfinished: *unfinished };
+            fight::time_to_kill(sides, rounds, by_round, words)
+        }
+        Detail::Fight(found) => fight::fight(found, words),
+        Detail::Sweep(found) => sweep::sweep(found),
+        Detail::Best { variables, tried } => best(report, variables, *tried, words),
+        Detail::BreakEven { variable, both_sides } => {
+            let answer = format!("{variable} = {}", words.closely(&report.value).text);
+            vec![verdict(answer, format!(" breaks even: both sides come to {}", words.value(both_sides).text))]
+        }
+        Detail::Compare(found) => compare::compare(found),
+        Detail::Explain(found) => story::explain(found, words),
+        Detail::Trace { seed, blows, ending, .. } => story::trace(*seed, blows, ending),
+    };
+    let is_story = matches!(report.detail, Detail::Trace { .. });
+    if !is_plain_value && !is_story {
+        // Beside the headline, where it cannot be missed.
+        blocks.splice(blocks.len().min(1)..blocks.len().min(1), caveat(report));
+    }
+    blocks.extend(report.notes.iter().cloned().map(Block::Note));
+    Document { title: (!is_plain_value).then(|| title(report)), blocks }
+}
+
+fn title(report: &Report) -> String {
+    let statement = one_line(report.place.text());
+    if report.loops.is_empty() { statement } else { format!("{statement}  ({})", number::bindings(&report.loops)) }
+}
+
+fn headline(report: &Report) -> f64 {
+    Cell::from(&report.value).number().unwrap_or(f64::NAN)
+}
+
+/// How far the headline may be off.
+fn caveat(report: &Report) -> Option<Block> {
+    if matches!(report.detail, Detail::Sweep(_) | Detail::Compare(_)) {
+        return None;
+    }
+    let is_percent = matches!(report.value, Value::Percent(_));
+    let note = match report.accuracy {
+        Accuracy::Exact => return None,
+        Accuracy::Grid { error } if error > 0.0 => {
+            let error = if is_percent { error * 100.0 } else { error };
+            let unit = if is_percent { "%" } else { "" };
+            format!("≈ worked out on a grid, to within about {}{unit}", number::significant(error, 1))
+        }
+        Accuracy::Grid { .. } => "≈ worked out on a grid".into(),
+        Accuracy::Sampled { low, high, times, seed, .. } => {
+            let end = if is_percent { number::percent } else { number::number };
+            let interval = match (is_percent, low <= 0.0, high >= 1.0) {
+                (true, true, false) => format!("below {}", end(high)),
+                (true, false, true) => format!("above {}", end(low).trim_start_matches('>')),
+                _ => format!("{} to {}", end(low), end(high)),
+            };
+            format!("sampled: 95% interval {interval}, {}, seed {seed}", number::counted(times, "trial"))
+        }
+    };
+    Some(Block::Note(note))
+}
+
+fn headline_and_fields(report: &Report, words: Wording) -> Vec<Block> {
+    let fields = report.fields.iter().map(|(name, value)| (wording::label(name), words.value(value)));
+    vec![verdict(words.value(&report.value).text, ""), Block::Facts(fields.collect())]
+}
+
+fn sheet(name: &str, rules: &str, stats: &[(String, Value)]) -> Vec<Block> {
+    let row = |(stat, value): &(String, Value)| vec![Cell::words(stat), Cell::words(number::as_written(value))];
+    let table = Table::new(["stat", "value"], 1, stats.iter().map(row).collect());
+    let body = if stats.is_empty() { Block::Note("Every stat has its default.".into()) } else { Block::Table(table) };
+    vec![verdict(name, format!(", under the {rules} rules")), body]
+}
+
+fn roll(spread: &Spread, words: Wording) -> Vec<Block> {
+    let mut blocks = vec![verdict(words.amount(spread, spread.mean).text, " on average"), Block::Facts(words.spread(spread))];
+    blocks.extend(bins::histogram("roll", spread, words));
+    blocks
+}
+
+fn bar((value, chance): &(Value, f64), words: Wording) -> Bar {
+    Bar { label: number::value(value), chance: words.chance(*chance) }
+}
+
+fn best(report: &Report, variables: &[(String, Value)], tried: usize, words: Wording) -> Vec<Block> {
+    let tried = number::counted(tried as u64, "candidate");
+    if variables.is_empty() {
+        return vec![verdict("Nothing found", format!(" among {tried}"))];
+    }
+    let most = if report.kind == "minimize" { "least" } else { "most" };
+    vec![
+        verdict(words.closely(&report.value).text, format!(" is the {most}, at {}", number::bindings(variables))),
+        Block::Note(format!("{tried} tried")),
+    ]
+}
