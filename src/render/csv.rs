@@ -46,7 +46,9 @@ pub fn field(value: &Value) -> String {
     match value {
         Value::Nothing => String::new(),
         Value::Number(number) | Value::Percent(number) if number.is_infinite() => inert(&number.to_string()),
-        Value::Number(number) | Value::Percent(number) => serde_json::to_string(&Value::Number(*number)).unwrap_or_default(),
+        Value::Number(number) | Value::Percent(number) => {
+            serde_json::to_string(&Value::Number(*number)).unwrap_or_default()
+        }
         _ => inert(&number::in_full(value)),
     }
 }
@@ -70,7 +72,10 @@ fn text(text: &str) -> Value {
 fn tabulate(report: &Report) -> Rows {
     match &report.detail {
         Detail::Roll(spread) if report.kind == "roll" => distribution(spread),
-        Detail::Odds(odds) => Rows::new(&["value", "chance"], odds.iter().map(|(value, chance)| vec![value.clone(), Value::Percent(*chance)])),
+        Detail::Odds(odds) => Rows::new(
+            &["value", "chance"],
+            odds.iter().map(|(value, chance)| vec![value.clone(), Value::Percent(*chance)]),
+        ),
         Detail::Sheet { name, stats, .. } => {
             let stats = stats.iter().filter(|(stat, _)| stat != "name").map(|(stat, value)| (stat.as_str(), value));
             one_row(std::iter::once(("name", &text(name))).chain(stats))
@@ -80,11 +85,14 @@ fn tabulate(report: &Report) -> Rows {
         Detail::Explain(found) => explanation(found),
         Detail::Trace { blows, .. } => Rows::new(
             &["round", "who", "does", "result"],
-            blows.iter().map(|blow| vec![Value::Number(blow.round.into()), text(&blow.actor), text(&blow.what), text(&blow.change)]),
+            blows.iter().map(|blow| {
+                vec![Value::Number(blow.round.into()), text(&blow.actor), text(&blow.what), text(&blow.change)]
+            }),
         ),
         _ => {
             let (source, method) = (text(&one_line(report.place.text())), text(method(report.accuracy)));
-            let fields = report.fields.iter().filter(|(name, _)| *name != "value").map(|(name, value)| (name.as_str(), value));
+            let fields =
+                report.fields.iter().filter(|(name, _)| *name != "value").map(|(name, value)| (name.as_str(), value));
             one_row([("source", &source), ("method", &method), ("value", &report.value)].into_iter().chain(fields))
         }
     }
@@ -94,7 +102,9 @@ fn tabulate(report: &Report) -> Rows {
 fn one_row<'a>(fields: impl Iterator<Item = (&'a str, &'a Value)>) -> Rows {
     fn spread(name: String, value: &Value, columns: &mut Vec<(String, Value)>) {
         match value {
-            Value::Record(entries) => entries.iter().for_each(|(key, value)| spread(format!("{name}.{key}"), value, columns)),
+            Value::Record(entries) => {
+                entries.iter().for_each(|(key, value)| spread(format!("{name}.{key}"), value, columns))
+            }
             _ => columns.push((name, value.clone())),
         }
     }
@@ -142,7 +152,15 @@ fn comparison(comparison: &Comparison) -> Rows {
     let rows = comparison.attackers.iter().zip(&comparison.cells).flat_map(|(attacker, cells)| {
         comparison.defenders.iter().zip(cells).map(move |(defender, cell)| {
             let (min, max) = (Value::Number(cell.min), Value::Number(cell.max));
-            vec![text(attacker), text(defender), cell.mean.value.clone(), min, max, optional(&cell.ohko), optional(&cell.ttk)]
+            vec![
+                text(attacker),
+                text(defender),
+                cell.mean.value.clone(),
+                min,
+                max,
+                optional(&cell.ohko),
+                optional(&cell.ttk),
+            ]
         })
     });
     Rows::new(&["attacker", "defender", "mean", "min", "max", "ohko", "ttk"], rows)
@@ -150,12 +168,20 @@ fn comparison(comparison: &Comparison) -> Rows {
 
 fn explanation(explanation: &Explanation) -> Rows {
     let stats = explanation.builds.iter().flat_map(|build| {
-        let row = |(cause, stat, value): &(String, String, Value)| vec![text(&build.name), text(stat), text(cause), Value::Nothing, value.clone()];
+        let row = |(cause, stat, value): &(String, String, Value)| {
+            vec![text(&build.name), text(stat), text(cause), Value::Nothing, value.clone()]
+        };
         build.changes.iter().map(row)
     });
     let steps = explanation.steps.iter().map(|step| {
         let what = format!("{}{}", "  ".repeat(step.depth), step.what);
-        vec![text("attack"), text(&what), Value::Nothing, step.chance.map_or(Value::Nothing, Value::Percent), text(&step.value)]
+        vec![
+            text("attack"),
+            text(&what),
+            Value::Nothing,
+            step.chance.map_or(Value::Nothing, Value::Percent),
+            text(&step.value),
+        ]
     });
     Rows::new(&["part", "step", "from", "chance", "value"], stats.chain(steps))
 }

@@ -23,7 +23,8 @@ pub struct Run {
 
 /// Ends in a newline.
 pub fn render(run: &Run) -> String {
-    let failures = run.failed.iter().flat_map(|verdict| verdict.failures.iter().map(|failure| Finding::new(verdict, failure)));
+    let failures =
+        run.failed.iter().flat_map(|verdict| verdict.failures.iter().map(|failure| Finding::new(verdict, failure)));
     let errors_in_tests = run.failed.iter().filter_map(|verdict| verdict.error.as_ref());
     let document = Document {
         version: VERSION,
@@ -101,7 +102,9 @@ impl Serialize for Value {
             Value::Nothing => serializer.serialize_none(),
             Value::Number(number) | Value::Percent(number) => match *number {
                 number if number.is_infinite() => serializer.collect_str(&number),
-                number if number.fract() == 0.0 && number.abs() <= WHOLE_FLOATS => serializer.serialize_i64(number as i64),
+                number if number.fract() == 0.0 && number.abs() <= WHOLE_FLOATS => {
+                    serializer.serialize_i64(number as i64)
+                }
                 number => serializer.serialize_f64(number),
             },
             Value::Bool(truth) => serializer.serialize_bool(*truth),
@@ -173,7 +176,11 @@ impl<'a> Finding<'a> {
             message: failure.message.as_deref(),
             loops: bindings(&failure.loops),
             sides: sides
-                .map(|(place, figure)| Side { source: place.text(), method: method(figure.accuracy), value: &figure.value })
+                .map(|(place, figure)| Side {
+                    source: place.text(),
+                    method: method(figure.accuracy),
+                    value: &figure.value,
+                })
                 .collect(),
         }
     }

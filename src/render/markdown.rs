@@ -22,7 +22,9 @@ fn block(block: &Block) -> String {
         Block::Value(cell) => format!("{}\n", paragraph(&cell.text)),
         Block::Verdict { headline, rest } => format!("**{}**{}\n", escape(headline.trim()), escape(rest)),
         Block::Verbatim(line) => format!("{}\n", code(line)),
-        Block::Facts(facts) => facts.iter().map(|(name, value)| format!("- {}: {}\n", paragraph(name), cell(value))).collect(),
+        Block::Facts(facts) => {
+            facts.iter().map(|(name, value)| format!("- {}: {}\n", paragraph(name), cell(value))).collect()
+        }
         Block::Heading(heading) => format!("#### {}\n", escape(heading)),
         Block::Table(figures) => table(figures),
         Block::Histogram(histogram) => with_bars(histogram.table(), 1),
@@ -32,7 +34,8 @@ fn block(block: &Block) -> String {
         }
         Block::ByRound(odds) => table(&odds.table()),
         Block::LineChart(_) => {
-            let lines: Vec<String> = text::draw(block, Style::PLAIN).iter().map(|line| line.trim_end().into()).collect();
+            let lines: Vec<String> =
+                text::draw(block, Style::PLAIN).iter().map(|line| line.trim_end().into()).collect();
             if lines.is_empty() { String::new() } else { fenced(&lines.join("\n")) }
         }
         Block::HeatMap(map) => format!("**{}**\n\n{}", escape(&map.quantity), table(&map.table())),
@@ -73,7 +76,8 @@ fn cell(cell: &Cell) -> String {
 /// Text at the start of a line, where more of it would be markup.
 fn paragraph(text: &str) -> String {
     let text = escape(text.trim());
-    let (digits, rest) = text.split_at(text.len() - text.trim_start_matches(|first: char| first.is_ascii_digit()).len());
+    let (digits, rest) =
+        text.split_at(text.len() - text.trim_start_matches(|first: char| first.is_ascii_digit()).len());
     let is_number = rest.chars().nth(1).is_some_and(|second| second.is_ascii_digit());
     let markers: &[char] = if digits.is_empty() { &['-', '+', '='] } else { &['.', ')'] };
     if rest.starts_with(markers) && !is_number { format!("{digits}\\{rest}") } else { text }

@@ -27,7 +27,13 @@ pub fn outcomes(attack: &Attack, words: Wording) -> Block {
     let words = words.tabular();
     let row = |outcome: &Outcome| {
         let Outcome { chance, min, max, mean, contribution, .. } = *outcome;
-        vec![Cell::words(&outcome.name), words.chance(chance), range(min, max), words.number(mean), words.number(contribution)]
+        vec![
+            Cell::words(&outcome.name),
+            words.chance(chance),
+            range(min, max),
+            words.number(mean),
+            words.number(contribution),
+        ]
     };
     let mut rows: Vec<_> = attack.outcomes.iter().map(row).collect();
     if rows.len() > 1 {
@@ -51,7 +57,10 @@ pub fn damage(sides: &Sides, rounds: u32, damage: &Spread, net: f64, kills: &Spr
     if kills.max > 1.0 {
         facts.push(("kills".into(), words.number(kills.mean)));
     } else if let [.., (1.0, chance)] = kills.atoms[..] {
-        facts.push(("chance of a kill".into(), words.chance(if kills.min == 1.0 { 1.0 } else { chance.min(1.0_f64.next_down()) })));
+        facts.push((
+            "chance of a kill".into(),
+            words.chance(if kills.min == 1.0 { 1.0 } else { chance.min(1.0_f64.next_down()) }),
+        ));
     }
     let headline = verdict(format!("{} damage", words.number(damage.mean).text), rest);
     let mut blocks = vec![headline, Block::Facts(facts), Block::Facts(words.spread(damage))];
@@ -87,7 +96,8 @@ pub fn encounter(encounter: &Encounter, words: Wording) -> Vec<Block> {
         row
     };
     let columns: &[&str] = if base.is_some() { &["base", "modified", "change"] } else { &["chance"] };
-    let table = Table::new(["outcome", "meaning"].iter().chain(columns).copied(), 1, (0..names.len()).map(row).collect());
+    let table =
+        Table::new(["outcome", "meaning"].iter().chain(columns).copied(), 1, (0..names.len()).map(row).collect());
     let bar = |(name, chance): (&&str, f64)| Bar { label: (*name).into(), chance: words.chance(chance) };
     let bars = names.iter().zip(chances(modified)).map(bar).collect();
     vec![headline, each_side(encounter, words), Block::Table(table), Block::Bars(bars)]

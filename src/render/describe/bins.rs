@@ -45,8 +45,9 @@ pub fn histogram(quantity: &str, spread: &Spread, words: Wording) -> Option<Bloc
 fn labeller(spread: &Spread, stretches: &[Stretch]) -> impl Fn(f64) -> String {
     let word = move |end: f64, digits: usize| number::to_digits(&in_unit(spread, end), digits);
     let ends: Vec<f64> = stretches.iter().flat_map(|stretch| [stretch.low, stretch.high]).collect();
-    let tells_apart =
-        |&digits: &usize| ends.windows(2).all(|pair| pair[0] == pair[1] || word(pair[0], digits) != word(pair[1], digits));
+    let tells_apart = |&digits: &usize| {
+        ends.windows(2).all(|pair| pair[0] == pair[1] || word(pair[0], digits) != word(pair[1], digits))
+    };
     let digits = (4..12).find(tells_apart).unwrap_or(12);
     move |end| word(end, digits)
 }
@@ -153,7 +154,8 @@ mod tests {
     #[test]
     fn a_fair_die_gives_equal_bins_whatever_its_step() {
         for step in [1.0, 3.0, 0.1, 1.5] {
-            let bins = cut_up((1..=100).map(|face| (f64::from(face) * step, 0.01)).collect(), vec![], step, 100.0 * step);
+            let bins =
+                cut_up((1..=100).map(|face| (f64::from(face) * step, 0.01)).collect(), vec![], step, 100.0 * step);
             assert_eq!(bins.len(), 20);
             assert!(bins.iter().all(|bin| (bin.chance - 0.05).abs() < 1e-12), "{bins:?}");
         }
@@ -169,7 +171,8 @@ mod tests {
 
     #[test]
     fn a_long_thin_tail_shares_one_row() {
-        let bins = cut_up((1..=60).map(|tosses| (f64::from(tosses), 0.5_f64.powi(tosses))).collect(), vec![], 1.0, 60.0);
+        let bins =
+            cut_up((1..=60).map(|tosses| (f64::from(tosses), 0.5_f64.powi(tosses))).collect(), vec![], 1.0, 60.0);
         let last = bins[bins.len() - 1];
         assert_eq!((bins.len(), last.low, last.high), (12, 12.0, 60.0));
     }

@@ -24,26 +24,33 @@ pub fn compare(comparison: &Comparison) -> Vec<Block> {
         tables.push(table(comparison, "range", None, |pairing| Some(range(pairing.min, pairing.max))));
     }
     let has_hp = pairings().any(|pairing| pairing.ohko.is_some());
-    let can_fell = pairings().any(|pairing| pairing.ohko.as_ref().is_some_and(|ohko| ohko.value != Value::Percent(0.0)));
+    let can_fell =
+        pairings().any(|pairing| pairing.ohko.as_ref().is_some_and(|ohko| ohko.value != Value::Percent(0.0)));
     if can_fell {
-        tables.push(table(comparison, "one-hit kill", Some(Best::Most), |pairing| pairing.ohko.as_ref().map(Cell::from)));
+        tables
+            .push(table(comparison, "one-hit kill", Some(Best::Most), |pairing| pairing.ohko.as_ref().map(Cell::from)));
     }
     if pairings().any(|pairing| pairing.ttk.is_some()) {
-        tables.push(table(comparison, "rounds to kill", Some(Best::Least), |pairing| pairing.ttk.as_ref().map(Cell::from)));
+        tables.push(table(comparison, "rounds to kill", Some(Best::Least), |pairing| {
+            pairing.ttk.as_ref().map(Cell::from)
+        }));
     }
 
     let is_marked = tables.iter().flat_map(|table| table.rows.iter().flatten()).any(|cell| cell.mark == Mark::Best);
     let mut blocks: Vec<Block> = tables.into_iter().map(Block::Table).collect();
     blocks.extend(is_marked.then(|| Block::Note("The best attacker against each defender is marked.".into())));
     blocks.extend((has_hp && !can_fell).then(|| Block::Note("No attack here can kill in one hit.".into())));
-    blocks.extend(legend(pairings().flat_map(|pairing| [Some(&pairing.mean), pairing.ohko.as_ref(), pairing.ttk.as_ref()]).flatten()));
+    blocks.extend(legend(
+        pairings().flat_map(|pairing| [Some(&pairing.mean), pairing.ohko.as_ref(), pairing.ttk.as_ref()]).flatten(),
+    ));
     blocks
 }
 
 fn table(comparison: &Comparison, figure: &str, best: Option<Best>, cell: fn(&Pairing) -> Option<Cell>) -> Table {
     let Comparison { attackers, defenders, cells } = comparison;
     let against = |defender: usize| {
-        let mut cells: Vec<Cell> = cells.iter().map(|row| row.get(defender).and_then(cell).unwrap_or_else(Cell::empty)).collect();
+        let mut cells: Vec<Cell> =
+            cells.iter().map(|row| row.get(defender).and_then(cell).unwrap_or_else(Cell::empty)).collect();
         if let Some(best) = best {
             mark(&mut cells, best);
         }
@@ -53,7 +60,8 @@ fn table(comparison: &Comparison, figure: &str, best: Option<Best>, cell: fn(&Pa
     let (down, across, cells) = if defenders.len() > MOST_ACROSS.max(attackers.len()) {
         (defenders, attackers, by_defender)
     } else {
-        let by_attacker = (0..attackers.len()).map(|attacker| by_defender.iter().map(|cells| cells[attacker].clone()).collect());
+        let by_attacker =
+            (0..attackers.len()).map(|attacker| by_defender.iter().map(|cells| cells[attacker].clone()).collect());
         (attackers, defenders, by_attacker.collect())
     };
     let rows = down.iter().zip(cells).map(|(name, cells)| std::iter::once(Cell::words(name)).chain(cells).collect());
@@ -64,7 +72,8 @@ fn table(comparison: &Comparison, figure: &str, best: Option<Best>, cell: fn(&Pa
 fn mark(cells: &mut [Cell], best: Best) {
     let numbers = cells.iter().filter_map(Cell::number);
     let Some(top) = numbers.reduce(if best == Best::Most { f64::max } else { f64::min }) else { return };
-    let ties = |cell: &Cell| cell.number().is_some_and(|number| number == top || (number - top).abs() <= 1e-9 * top.abs());
+    let ties =
+        |cell: &Cell| cell.number().is_some_and(|number| number == top || (number - top).abs() <= 1e-9 * top.abs());
     if !cells.iter().all(ties) {
         cells.iter_mut().filter(|cell| ties(cell)).for_each(|cell| cell.mark = Mark::Best);
     }

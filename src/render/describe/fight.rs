@@ -46,7 +46,8 @@ pub fn time_to_kill(sides: &Sides, rounds: Rounds, odds: &[RoundOdds], words: Wo
     };
     let facts = [(words.extreme("min"), min), ("median".into(), median)];
     let facts = facts.into_iter().filter(|(_, rounds)| rounds.is_finite());
-    let mut blocks = vec![headline, Block::Facts(facts.map(|(name, rounds)| (name, Cell::from(&Value::Number(rounds)))).collect())];
+    let mut blocks =
+        vec![headline, Block::Facts(facts.map(|(name, rounds)| (name, Cell::from(&Value::Number(rounds)))).collect())];
     blocks.extend(by_round(odds, &[FALLEN], None, words));
     blocks
 }
@@ -55,7 +56,8 @@ pub fn fight(fight: &Fight, words: Wording) -> Vec<Block> {
     let Sides { first, second } = &fight.sides;
     let deed = format!("beat {second}{}", fight.within.map(within).unwrap_or_default());
     let means = [("mean rounds".into(), fight.rounds), (format!("mean hp left to {first}"), fight.hp_left)];
-    let facts = means.into_iter().filter_map(|(name, mean)| Some((name, words.number(mean.filter(|mean| mean.is_finite())?))));
+    let facts =
+        means.into_iter().filter_map(|(name, mean)| Some((name, words.number(mean.filter(|mean| mean.is_finite())?))));
 
     let endings = [
         (format!("win: {first}"), fight.win, true),
@@ -96,7 +98,8 @@ fn by_round(odds: &[RoundOdds], columns: &[Column], within: Option<u32>, words: 
     let settled = round_when(&|decided| decided >= in_all * (1.0 - NEGLIGIBLE))?;
     let is_short = |first: usize, last: usize| last - first < MOST_ROWS;
     let last = if within.is_some() && is_short(earliest, odds.len()) { odds.len() } else { settled };
-    let first = if is_short(earliest, last) { earliest } else { round_when(&|decided| decided >= in_all * NEGLIGIBLE)? };
+    let first =
+        if is_short(earliest, last) { earliest } else { round_when(&|decided| decided >= in_all * NEGLIGIBLE)? };
 
     let stride = scale::round_step((last - first + 1) as f64 / MOST_ROWS as f64).max(1.0) as usize;
     let rounds = (first..=last).filter(|round| round.is_multiple_of(stride) || *round == first || *round == last);

@@ -25,7 +25,9 @@ pub fn describe(report: &Report) -> Document {
         Detail::Test => vec![verdict(words.value(&report.value).text, " chance")],
         Detail::Odds(odds) => vec![Block::Bars(odds.iter().map(|odds| bar(odds, words)).collect())],
         Detail::Attack(found) => attack::attack(found, words),
-        Detail::Damage { sides, rounds, damage, net, kills } => attack::damage(sides, *rounds, damage, *net, kills, words),
+        Detail::Damage { sides, rounds, damage, net, kills } => {
+            attack::damage(sides, *rounds, damage, *net, kills, words)
+        }
         Detail::Encounter(found) => attack::encounter(found, words),
         Detail::Knockout(found) => fight::knockout(found, headline(report), words),
         Detail::TimeToKill { sides, min, median, unfinished, by_round } => {
@@ -101,7 +103,8 @@ fn sheet(name: &str, rules: &str, stats: &[(String, Value)]) -> Vec<Block> {
 }
 
 fn roll(spread: &Spread, words: Wording) -> Vec<Block> {
-    let mut blocks = vec![verdict(words.amount(spread, spread.mean).text, " on average"), Block::Facts(words.spread(spread))];
+    let mut blocks =
+        vec![verdict(words.amount(spread, spread.mean).text, " on average"), Block::Facts(words.spread(spread))];
     blocks.extend(bins::histogram("roll", spread, words));
     blocks
 }

@@ -63,7 +63,8 @@ fn finite(value: &Value) -> Option<f64> {
 /// Columns share a chart while they have one unit and are of a size.
 fn line_charts(sweep: &Sweep) -> Vec<Block> {
     let is_percent = |value: &Value| matches!(value, Value::Percent(_));
-    let x = Axis { name: sweep.variables[0].clone(), percent: sweep.rows.iter().any(|row| is_percent(&row.variables[0])) };
+    let x =
+        Axis { name: sweep.variables[0].clone(), percent: sweep.rows.iter().any(|row| is_percent(&row.variables[0])) };
     let size = |series: &Series| series.points.iter().map(|point| point.1.abs()).fold(0.0, f64::max);
     let mut charts: Vec<LineChart> = Vec::new();
     for (index, name) in sweep.columns.iter().enumerate() {
@@ -83,7 +84,9 @@ fn line_charts(sweep: &Sweep) -> Vec<Block> {
                 chart.y.name = format!("{}, {name}", chart.y.name);
                 chart.series.push(series);
             }
-            None => charts.push(LineChart { x: x.clone(), y: Axis { name: name.clone(), percent }, series: vec![series] }),
+            None => {
+                charts.push(LineChart { x: x.clone(), y: Axis { name: name.clone(), percent }, series: vec![series] })
+            }
         }
     }
     charts.into_iter().map(Block::LineChart).collect()
@@ -104,7 +107,13 @@ fn heat_maps(sweep: &Sweep) -> Option<Vec<Block>> {
                 return None;
             }
         }
-        let numbers = || cells.iter().flatten().flatten().filter_map(|cell| Some((cell.number().filter(|number| number.is_finite())?, cell)));
+        let numbers = || {
+            cells
+                .iter()
+                .flatten()
+                .flatten()
+                .filter_map(|cell| Some((cell.number().filter(|number| number.is_finite())?, cell)))
+        };
         let low = numbers().min_by(|a, b| a.0.total_cmp(&b.0))?.1.clone();
         let high = numbers().max_by(|a, b| a.0.total_cmp(&b.0))?.1.clone();
         Some(Block::HeatMap(HeatMap {

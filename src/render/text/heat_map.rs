@@ -15,7 +15,8 @@ pub fn draw(map: &HeatMap, style: Style) -> Vec<String> {
     let figures = map.table();
     let spare = ROOM.saturating_sub(table::natural_width(&figures, style) + 2);
     let patch = (spare / map.columns.len().max(1)).min(3);
-    let mut lines = wrap(&harmless(&map.quantity), ROOM).iter().map(|line| style.paint(Ink::Strong, line)).collect::<Vec<_>>();
+    let mut lines =
+        wrap(&harmless(&map.quantity), ROOM).iter().map(|line| style.paint(Ink::Strong, line)).collect::<Vec<_>>();
     if patch > 0 {
         let shades = |row: usize| map.cells[row].iter().map(|cell| shade(map, cell).repeat(patch)).collect::<String>();
         lines.extend(table::draw_beside(&figures, style, ROOM, &|row| style.paint(Ink::Chart, &shades(row))));

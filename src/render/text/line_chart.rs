@@ -10,8 +10,14 @@ use crate::report::Value;
 
 const WIDEST: usize = 61;
 /// Each series has a shape of its own, so that none depends on colour.
-const MARKERS: [(char, Ink); 6] =
-    [('●', Ink::Chart), ('○', Ink::Caution), ('▲', Ink::Good), ('△', Ink::Keyword), ('■', Ink::Bad), ('□', Ink::Strong)];
+const MARKERS: [(char, Ink); 6] = [
+    ('●', Ink::Chart),
+    ('○', Ink::Caution),
+    ('▲', Ink::Good),
+    ('△', Ink::Keyword),
+    ('■', Ink::Bad),
+    ('□', Ink::Strong),
+];
 
 /// Maps an interval of values onto the cells `0..=last`.
 #[derive(Clone, Copy)]
@@ -34,7 +40,8 @@ impl Ruler {
 /// Empty when there is no slope to show.
 pub fn draw(chart: &LineChart, style: Style) -> Vec<String> {
     let points = || chart.series.iter().flat_map(|series| &series.points);
-    let (Some((left, right)), Some((bottom, top))) = (extent(points().map(|point| point.0)), extent(points().map(|point| point.1)))
+    let (Some((left, right)), Some((bottom, top))) =
+        (extent(points().map(|point| point.0)), extent(points().map(|point| point.1)))
     else {
         return Vec::new();
     };
@@ -49,12 +56,15 @@ pub fn draw(chart: &LineChart, style: Style) -> Vec<String> {
     // Evenly spaced points should land evenly.
     let room = WIDEST.min(ROOM - margin - 2) - 1;
     let gaps = chart.series.iter().map(|series| series.points.len()).max().unwrap_or(0).saturating_sub(1);
-    let x = Ruler { low: left, high: right, last: if (1..=room / 2).contains(&gaps) { room - room % gaps } else { room } };
+    let x =
+        Ruler { low: left, high: right, last: if (1..=room / 2).contains(&gaps) { room - room % gaps } else { room } };
 
     let mut lines = legend(chart, style);
     for (row, cells) in plot(chart, x, y).iter().enumerate().rev() {
-        let (label, tick) = if row % rows_per_tick == 0 { (labels[row / rows_per_tick].as_str(), '┤') } else { ("", '│') };
-        let cell = |cell: &Option<(char, Ink)>| cell.map_or(" ".into(), |(mark, ink)| style.paint(ink, &mark.to_string()));
+        let (label, tick) =
+            if row % rows_per_tick == 0 { (labels[row / rows_per_tick].as_str(), '┤') } else { ("", '│') };
+        let cell =
+            |cell: &Option<(char, Ink)>| cell.map_or(" ".into(), |(mark, ink)| style.paint(ink, &mark.to_string()));
         let axis = style.paint(Ink::Faint, &format!("{}{label} {tick}", padding(label, margin)));
         lines.push(axis + &cells.iter().map(cell).collect::<String>());
     }
@@ -65,7 +75,8 @@ pub fn draw(chart: &LineChart, style: Style) -> Vec<String> {
 
 /// `None` unless the values differ by more than a float's error.
 fn extent(values: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
-    let (low, high) = values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)));
+    let (low, high) =
+        values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)));
     ((high - low).is_normal() && high - low > 1e-9 * high.abs().max(low.abs())).then_some((low, high))
 }
 
@@ -76,7 +87,12 @@ fn label(axis: &Axis, value: f64) -> String {
 fn legend(chart: &LineChart, style: Style) -> Vec<String> {
     let names = match &chart.series[..] {
         [_] => chart.y.name.clone(),
-        all => all.iter().zip(MARKERS).map(|(series, (mark, _))| format!("{mark} {}", series.name)).collect::<Vec<_>>().join("   "),
+        all => all
+            .iter()
+            .zip(MARKERS)
+            .map(|(series, (mark, _))| format!("{mark} {}", series.name))
+            .collect::<Vec<_>>()
+            .join("   "),
     };
     wrap(&harmless(&names), ROOM).iter().map(|line| style.paint(Ink::Faint, line)).collect()
 }
@@ -102,7 +118,8 @@ fn plot(chart: &LineChart, x: Ruler, y: Ruler) -> Vec<Vec<Option<(char, Ink)>>> 
 /// The rule with its ticks, the labels under it, and the variable's name.
 fn x_axis(axis: &Axis, x: Ruler) -> [String; 3] {
     let step = scale::round_step((x.high - x.low) / 6.0);
-    let step = if x.low.fract() == 0.0 && x.high.fract() == 0.0 && x.high - x.low >= 2.0 { step.max(1.0) } else { step };
+    let step =
+        if x.low.fract() == 0.0 && x.high.fract() == 0.0 && x.high - x.low >= 2.0 { step.max(1.0) } else { step };
     let first = (x.low / step - 1e-9).ceil();
     let ticks = (0..8).map(|index| (first + f64::from(index)) * step).take_while(|&tick| tick <= x.high + step * 1e-9);
     let mut rule = vec!['─'; x.last + 1];
@@ -116,5 +133,9 @@ fn x_axis(axis: &Axis, x: Ruler) -> [String; 3] {
         }
     }
     let name = clip(&harmless(&axis.name), x.last).into_owned();
-    [format!("└{}", String::from_iter(rule)), labels, padding("", (x.last + 2).saturating_sub(name.width()) / 2) + &name]
+    [
+        format!("└{}", String::from_iter(rule)),
+        labels,
+        padding("", (x.last + 2).saturating_sub(name.width()) / 2) + &name,
+    ]
 }

@@ -56,7 +56,8 @@ pub fn draw_beside(table: &Table, style: Style, room: usize, beside: &dyn Fn(usi
             if cells.iter().any(|cell| cell.mark == Mark::Total) {
                 lines.push(rule.clone());
             }
-            let cell = |&column: &usize| (&strips[column], strips[column].cells[at].as_str(), cells.get(column).and_then(ink));
+            let cell =
+                |&column: &usize| (&strips[column], strips[column].cells[at].as_str(), cells.get(column).and_then(ink));
             let mut drawn = row(part.iter().map(cell), style);
             drawn[0] += &format!("{GUTTER}{}", beside(index));
             lines.extend(drawn);
