@@ -1,1 +1,11 @@
-//! Generation 9 Pokémon.
+//! The `pokemon` rules: Generation 9.
+
+mod battle;
+mod coverage;
+mod damage;
+mod dex;
+mod field;
+mod paste;
+mod scene;
+mod set;
+mod state;

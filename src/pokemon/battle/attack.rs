@@ -1,0 +1,205 @@
+//! One use of a move. Each hit takes two steps: aiming works out all that precedes the roll, and landing rolls it.
+
+use super::hit::Hit;
+use super::play::Play;
+use crate::pokemon::damage::{Blow, ROLLS, Settled, Stop, Strike};
+use crate::pokemon::dex::{Move, Script, Stat, Type};
+use crate::pokemon::scene::{Question, Scene};
+use crate::pokemon::state::{Bits, Layout, mark};
+use crate::process::{Flow, Log, Luck, Step};
+
+/// What the outcome cell holds after a use, where the question is its damage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Miss,
+    Hit,
+    /// At least one hit was critical.
+    Crit,
+    NoEffect,
+}
+
+/// The parts of the progress cell.
+const STARTED: Bits = Bits::first(1);
+const TARGET: Bits = STARTED.then(2);
+/// The move goes on to a second target.
+const SPREADS: Bits = TARGET.then(1);
+/// One more than the type of the hits that have landed, on any target.
+const LANDED_AS: Bits = SPREADS.then(5);
+/// The rest are about the present target.
+const AIMED: Bits = LANDED_AS.then(1);
+const HITS_PLANNED: Bits = AIMED.then(4);
+const HITS_DONE: Bits = HITS_PLANNED.then(4);
+const TERA_SHELL: Bits = HITS_DONE.then(1);
+const MOVES_LAST: Bits = TERA_SHELL.then(1);
+
+impl<'a, L: Log> Play<'a, '_, L> {
+    pub fn attack(&mut self, who: usize, luck: &mut impl Luck) -> Flow {
+        let Some(attack) = &self.battle.sets[who].attack else { return Flow::Done };
+        if self.progress(AIMED) != 0 {
+            let waiting = &mut self.cells[self.battle.layout().blow()..][..Layout::BLOW_CELLS];
+            let blow = Blow::unpack(waiting);
+            waiting.fill(0);
+            self.advance(AIMED, false);
+            return self.land(who, attack, &blow, luck);
+        }
+        if self.progress(STARTED) == 0 && !self.begin(who, attack) {
+            return Flow::Done;
+        }
+        self.aim(who, attack, luck)
+    }
+
+    fn progress(&self, part: Bits) -> i32 {
+        part.get(self.cells[self.battle.layout().progress()])
+    }
+
+    fn advance(&mut self, part: Bits, value: impl Into<i32>) {
+        part.set(&mut self.cells[self.battle.layout().progress()], value);
+    }
+
+    /// Whether the move is used at all.
+    pub fn begin(&mut self, who: usize, attack: &Move) -> bool {
+        if mark::RECHARGING.is_on(self.cells[self.battle.layout().marks(who)]) {
+            self.mark(who, mark::RECHARGING, false);
+            self.say(|| "must recharge".into());
+            return false;
+        }
+        let Some(target) = self.first_foe(who) else { return false };
+        self.advance(STARTED, true);
+        self.advance(TARGET, target as i32);
+        if matches!(attack.script, Script::MeteorBeam | Script::ElectroShot) {
+            self.shift(&self.mon(who), Stat::Spa, 1, attack.name);
+        }
+        true
+    }
+
+    /// The hit that is due next.
+    pub fn strike(&self, who: usize, attack: &'a Move) -> Strike<'_> {
+        let mut strike = Strike::new(self.scene(), who, self.progress(TARGET) as usize, attack);
+        if self.progress(HITS_DONE) > 0 {
+            strike.hit_number += self.progress(HITS_DONE);
+            strike.settled =
+                Settled { tera_shell: self.progress(TERA_SHELL) != 0, moves_last: self.progress(MOVES_LAST) != 0 };
+        }
+        strike
+    }
+
+    fn aim(&mut self, who: usize, attack: &'a Move, luck: &mut impl Luck) -> Flow {
+        let strike = self.strike(who, attack);
+        let (first, lucky, target) = (strike.hit_number == 1, self.battle.field.luck, strike.target.who);
+        let spreads = strike.is_spread() && self.battle.foes_of(who).any(|foe| foe > target && self.stands(foe));
+
+        if let Some(stop) = first.then(|| strike.stop()).flatten() {
+            let damped = strike.is_damped();
+            let scene = Scene { battle: self.battle, cells: self.cells };
+            self.log.note(|| {
+                let strike = Strike::new(scene, who, target, attack);
+                let what = format!("{} fails on {}: {}", attack.title(), strike.target.set.name, strike.describe(stop));
+                Step { what, value: String::new() }
+            });
+            self.advance(SPREADS, spreads && !damped);
+            self.record(Outcome::NoEffect);
+            if stop == Stop::Absorbed {
+                self.absorb(target);
+            }
+            return if damped { self.close() } else { self.next_target(who, attack) };
+        }
+        if lucky && (first || strike.aims_each_hit()) && !happens(luck, strike.accuracy(), 100) {
+            self.say(|| format!("{} misses", attack.title()));
+            self.advance(SPREADS, spreads);
+            return self.next_target(who, attack);
+        }
+        let planned = match strike.hit_counts() {
+            _ if !first => self.progress(HITS_PLANNED),
+            (count, [_]) => count.into(),
+            (fewest, weights) => i32::from(fewest) + luck.pick(weights) as i32,
+        };
+        let crit = strike.certain_crit().unwrap_or_else(|| lucky && happens(luck, 1, strike.crit_odds()));
+        let (blow, settled) = (strike.blow(crit, &mut ()), strike.settled);
+
+        self.advance(SPREADS, spreads);
+        self.advance(HITS_PLANNED, planned);
+        self.advance(TERA_SHELL, settled.tera_shell);
+        self.advance(MOVES_LAST, settled.moves_last);
+        if blow.fixed || self.is_decisive(&blow) {
+            return self.land(who, attack, &blow, luck);
+        }
+        self.cells[self.battle.layout().blow()..][..Layout::BLOW_CELLS].copy_from_slice(&blow.pack());
+        self.advance(AIMED, true);
+        Flow::Again
+    }
+
+    /// Whether all that is left to know is if this blow fells its target.
+    fn is_decisive(&self, blow: &Blow) -> bool {
+        self.battle.question == Question::Knockout && self.is_last_hit() && !blow.wraps()
+    }
+
+    fn is_last_hit(&self) -> bool {
+        self.progress(HITS_DONE) + 1 == self.progress(HITS_PLANNED)
+    }
+
+    fn roll(&self, blow: &Blow, hp: i32, luck: &mut impl Luck) -> i32 {
+        if blow.fixed {
+            return blow.damage(0);
+        }
+        if !self.is_decisive(blow) {
+            return blow.damage(luck.pick(&[1; ROLLS]));
+        }
+        // The highest roll stands for all that are enough, and the lowest for the rest.
+        let (lowest, highest) = (blow.damage(0), blow.damage(ROLLS - 1));
+        let enough = || (0..ROLLS).rev().take_while(|&roll| blow.damage(roll) >= hp).count() as u32;
+        if lowest < hp && happens(luck, enough(), ROLLS as u32) { highest } else { lowest }
+    }
+
+    fn land(&mut self, who: usize, attack: &'a Move, blow: &Blow, luck: &mut impl Luck) -> Flow {
+        let user = self.mon(who);
+        let target = self.mon(self.progress(TARGET) as usize).as_met_by(&user, attack);
+        let hit = Hit { user, target, attack, blow };
+        let damage = self.roll(blow, target.hp, luck);
+        self.advance(LANDED_AS, blow.form.kind as i32 + 1);
+        self.record(if blow.crit { Outcome::Crit } else { Outcome::Hit });
+
+        let dealt = match self.battle.question {
+            Question::Damage => self.measure(&hit, damage),
+            _ => self.deal(&hit, damage),
+        };
+        if !self.is_last_hit() && self.stands(who) && self.stands(target.who) {
+            self.advance(HITS_DONE, self.progress(HITS_DONE) + 1);
+            return Flow::Again;
+        }
+        if self.battle.question >= Question::Turns {
+            self.after_hits(&hit, dealt);
+        }
+        self.next_target(who, attack)
+    }
+
+    fn next_target(&mut self, who: usize, attack: &Move) -> Flow {
+        if self.progress(SPREADS) != 0 {
+            self.cells[self.battle.layout().progress()] =
+                STARTED.of(true) | TARGET.of(self.progress(TARGET) + 1) | LANDED_AS.of(self.progress(LANDED_AS));
+            return Flow::Again;
+        }
+        // What a move costs its user cannot change what one use does to the target.
+        if self.battle.question >= Question::Turns {
+            let landed_as = (self.progress(LANDED_AS) as usize).checked_sub(1).map(|kind| Type::ALL[kind].0);
+            self.after_use(who, attack, landed_as);
+        }
+        self.close()
+    }
+
+    fn close(&mut self) -> Flow {
+        self.cells[self.battle.layout().progress()] = 0;
+        Flow::Done
+    }
+
+    fn record(&mut self, outcome: Outcome) {
+        if self.battle.question == Question::Damage {
+            let cell = &mut self.cells[self.battle.layout().outcome()];
+            *cell = (*cell).max(outcome as i32);
+        }
+    }
+}
+
+/// True so many times in `of`. What is certain asks for no luck.
+fn happens(luck: &mut impl Luck, times: u32, of: u32) -> bool {
+    times >= of || (times > 0 && luck.pick(&[times, of - times]) == 0)
+}

@@ -1,0 +1,65 @@
+//! A battle as short steps over the fight's state: the fight loop chooses the act, and a driver answers the luck.
+
+mod aftermath;
+mod attack;
+mod berry;
+mod hit;
+mod order;
+mod play;
+mod stages;
+mod upkeep;
+
+pub use attack::Outcome;
+
+use self::play::Play;
+use super::dex::Item;
+use super::scene::{Battle, Scene};
+use super::state::{TERRAIN, WEATHER, mark};
+use crate::process::{Flow, Log, Luck};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Act {
+    /// Hazards.
+    Start(usize),
+    /// Writes the round's acting order.
+    Order,
+    /// One use of a Pokémon's move.
+    Attack(usize),
+    /// The end of the turn, for everyone.
+    RoundEnd,
+}
+
+impl Battle {
+    /// Fills in the state before anything happens; the hp cells are set, and the rest are 0.
+    pub fn set_up(&self, cells: &mut [i32]) {
+        let layout = self.layout();
+        cells[layout.weather_and_terrain()] =
+            WEATHER.of(self.field.weather as u8) | TERRAIN.of(self.field.terrain as u8);
+        for (who, set) in self.sets.iter().enumerate() {
+            cells[layout.stages(who)] = set.boosts.0;
+            cells[layout.marks(who)] = mark::SEEDED.of(set.leech_seed)
+                | mark::SALT_CURED.of(set.salt_cure)
+                | mark::STREAK.of(set.metronome.min(aftermath::LONGEST_STREAK));
+        }
+        for who in
+            self.everyone().filter(|&who| self.sets[who].item.is_some_and(|item| item.effect == Item::BoosterEnergy))
+        {
+            let scene = Scene { battle: self, cells };
+            let mon = scene.mon(who);
+            if mon.item_works && scene.feeds_paradox(&mon) == Some(false) {
+                cells[layout.marks(who)] |= mark::ENERGISED.of(true) | mark::ITEM_GONE.of(true);
+            }
+        }
+    }
+
+    pub fn step(&self, act: Act, cells: &mut [i32], luck: &mut impl Luck, log: &mut impl Log) -> Flow {
+        let mut play = Play { battle: self, cells, log };
+        match act {
+            Act::Start(who) => play.enter(who),
+            Act::Order => play.order(luck),
+            Act::Attack(who) => return play.attack(who, luck),
+            Act::RoundEnd => play.end_turn(),
+        }
+        Flow::Done
+    }
+}

@@ -1,0 +1,104 @@
+//! The small changes that every part of a battle makes, each noted for `trace`.
+
+use crate::pokemon::damage::X1_3_DOWN;
+use crate::pokemon::dex::{Ability, Item};
+use crate::pokemon::field::{Terrain, Weather};
+use crate::pokemon::scene::{Battle, Mon, Scene};
+use crate::pokemon::state::{Bits, TERRAIN, WEATHER, mark};
+use crate::process::{Log, Step};
+
+pub struct Play<'a, 's, L> {
+    pub battle: &'a Battle,
+    pub cells: &'s mut [i32],
+    pub log: &'s mut L,
+}
+
+impl<'a, L: Log> Play<'a, '_, L> {
+    pub fn scene(&self) -> Scene<'_> {
+        Scene { battle: self.battle, cells: self.cells }
+    }
+
+    /// The Pokémon as it is now; later changes do not show in it.
+    pub fn mon(&self, who: usize) -> Mon<'a> {
+        self.battle.mon(self.cells, who)
+    }
+
+    pub fn stands(&self, who: usize) -> bool {
+        self.cells[who] > 0
+    }
+
+    pub fn first_foe(&self, who: usize) -> Option<usize> {
+        self.battle.foes_of(who).find(|&foe| self.stands(foe))
+    }
+
+    pub fn say(&mut self, what: impl FnOnce() -> String) {
+        self.log.note(|| Step { what: what(), value: String::new() });
+    }
+
+    /// Moves a standing Pokémon's hp, within 0 and its max HP, and gives how far it moved.
+    pub fn change_hp(&mut self, mon: &Mon, by: i32, what: impl FnOnce() -> String) -> i32 {
+        let before = self.cells[mon.who];
+        if before <= 0 {
+            return 0;
+        }
+        let after = before.saturating_add(by).clamp(0, mon.max_hp());
+        self.cells[mon.who] = after;
+        if after != before {
+            self.log.note(|| Step { what: what(), value: format!("{} hp {before} → {after}", mon.set.name) });
+        }
+        (after - before).abs()
+    }
+
+    /// Damage that is not a move's own, which Magic Guard stops.
+    pub fn chip(&mut self, mon: &Mon, amount: i32, why: &str) -> i32 {
+        if mon.ability == Ability::MagicGuard {
+            return 0;
+        }
+        self.change_hp(mon, -amount.max(1), || format!("{why} hurts {}", mon.set.name))
+    }
+
+    pub fn heal(&mut self, mon: &Mon, amount: i32, why: &str) {
+        self.change_hp(mon, amount.max(1), || format!("{why} heals {}", mon.set.name));
+    }
+
+    /// Gives `drinker` hp that was drained from `victim`.
+    pub fn drain(&mut self, drinker: &Mon, victim: &Mon, amount: i32, why: &str) {
+        let amount = X1_3_DOWN.when(drinker.item == Item::BigRoot).apply(amount.max(1).into()) as i32;
+        if victim.ability == Ability::LiquidOoze {
+            self.chip(drinker, amount, victim.ability_name());
+        } else {
+            self.heal(drinker, amount, why);
+        }
+    }
+
+    pub fn mark(&mut self, who: usize, mark: Bits, value: impl Into<i32>) {
+        mark.set(&mut self.cells[self.battle.layout().marks(who)], value);
+    }
+
+    /// `how` ends a sentence such as "mew's Air Balloon pops".
+    pub fn lose_item(&mut self, mon: &Mon, how: &str) {
+        self.mark(mon.who, mark::ITEM_GONE, true);
+        self.say(|| format!("{}'s {} {how}", mon.set.name, mon.item_name()));
+    }
+
+    pub fn set_weather(&mut self, weather: Weather, why: &str) {
+        self.set_surroundings(WEATHER, weather as u8, why, weather.label());
+    }
+
+    pub fn set_terrain(&mut self, terrain: Terrain, why: &str) {
+        self.set_surroundings(TERRAIN, terrain as u8, why, terrain.label());
+    }
+
+    fn set_surroundings(&mut self, part: Bits, value: u8, why: &str, label: &str) {
+        let cell = &mut self.cells[self.battle.layout().weather_and_terrain()];
+        if part.get(*cell) != i32::from(value) {
+            part.set(cell, value);
+            self.say(|| format!("{why} leaves {label}"));
+        }
+    }
+}
+
+/// `amount` times a fraction, to the nearest, with halves going up.
+pub fn rounded_share(amount: i32, (top, bottom): (u8, u8)) -> i32 {
+    (2 * amount * i32::from(top) + i32::from(bottom)) / (2 * i32::from(bottom))
+}

@@ -1,0 +1,89 @@
+//! Raising and lowering stages.
+
+use super::play::Play;
+use crate::pokemon::dex::{Ability, Item, Stages, Stat, Type};
+use crate::pokemon::scene::Mon;
+use crate::process::{Log, Step};
+
+impl<L: Log> Play<'_, '_, L> {
+    pub fn stages(&self, who: usize) -> Stages {
+        Stages(self.cells[self.battle.layout().stages(who)])
+    }
+
+    /// A change that a Pokémon brings on itself. Gives how far the stage moved.
+    pub fn shift(&mut self, mon: &Mon, stat: Stat, by: i32, why: &str) -> i32 {
+        let by = match mon.ability {
+            Ability::Contrary => -by,
+            Ability::Simple => 2 * by,
+            _ => by,
+        };
+        self.set_stage(mon, stat, self.stages(mon.who).get(stat) + by, why)
+    }
+
+    pub fn set_stage(&mut self, mon: &Mon, stat: Stat, stage: i32, why: &str) -> i32 {
+        let stages = self.stages(mon.who);
+        let changed = stages.with(stat, stage);
+        let (before, after) = (stages.get(stat), changed.get(stat));
+        if after == before || !self.stands(mon.who) {
+            return 0;
+        }
+        self.cells[self.battle.layout().stages(mon.who)] = changed.0;
+        self.log.note(|| Step {
+            what: format!(
+                "{why} {} {}'s {}",
+                if after > before { "raises" } else { "lowers" },
+                mon.set.name,
+                stat.label()
+            ),
+            value: format!("{} {} {before:+} → {after:+}", mon.set.name, stat.label()),
+        });
+        after - before
+    }
+
+    /// A drop, by a negative `by`, that `foe` brings about.
+    pub fn lower(&mut self, mon: &Mon, foe: &Mon, stat: Stat, by: i32, why: &str) {
+        if mon.ability == Ability::MirrorArmor && mon.item != Item::ClearAmulet {
+            self.suffer_drop(foe, stat, by, mon.ability_name());
+        } else {
+            self.suffer_drop(mon, stat, by, why);
+        }
+    }
+
+    fn suffer_drop(&mut self, mon: &Mon, stat: Stat, by: i32, why: &str) {
+        if !resists_drop(mon, stat) && self.shift(mon, stat, by, why) < 0 {
+            match mon.ability {
+                Ability::Defiant => self.shift(mon, Stat::Atk, 2, mon.ability_name()),
+                Ability::Competitive => self.shift(mon, Stat::Spa, 2, mon.ability_name()),
+                _ => 0,
+            };
+        }
+    }
+
+    pub fn check_white_herb(&mut self, who: usize) {
+        if self.battle.sets[who].item.is_none_or(|item| item.effect != Item::WhiteHerb) {
+            return;
+        }
+        let mon = self.mon(who);
+        let lowered = || mon.stages.iter().filter(|&(_, stage)| stage < 0);
+        if mon.item == Item::WhiteHerb && self.stands(who) && lowered().next().is_some() {
+            for (stat, _) in lowered() {
+                self.set_stage(&mon, stat, 0, mon.item_name());
+            }
+            self.lose_item(&mon, "is used up");
+        }
+    }
+}
+
+fn resists_drop(mon: &Mon, stat: Stat) -> bool {
+    let by_ability = match mon.ability {
+        // To Contrary it is no drop at all.
+        Ability::Contrary => return false,
+        Ability::ClearBody | Ability::WhiteSmoke | Ability::FullMetalBody => true,
+        Ability::FlowerVeil => mon.is(Type::Grass),
+        Ability::HyperCutter => stat == Stat::Atk,
+        Ability::BigPecks => stat == Stat::Def,
+        Ability::KeenEye | Ability::Illuminate | Ability::MindsEye => stat == Stat::Accuracy,
+        _ => false,
+    };
+    by_ability || mon.item == Item::ClearAmulet
+}

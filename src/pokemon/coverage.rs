@@ -1,0 +1,210 @@
+//! How far the rules model each move, ability and item. Whatever is not named, here or in `dex::effects`, is not
+//! modelled.
+
+use super::dex::{Ability, AbilityEntry, Item, ItemEntry, Move, Script, Trait};
+use super::scene::Question;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Class {
+    Modelled,
+    /// Modelled under a convention, which a report states for this question and the longer ones.
+    Assumed(Question, Convention),
+    NoBearing,
+    /// Something that it does is left out, and can change the answer to this question and the longer ones.
+    NotModelled(Question),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Convention {
+    NothingOnEntry,
+    FormeIsFixed,
+    OnlyWhenOn,
+    ConditionHolds,
+    BonusIsOff,
+    LandsAtOnce,
+}
+
+impl Convention {
+    /// What follows the name in a note.
+    pub fn wording(self) -> &'static str {
+        match self {
+            Self::NothingOnEntry => "does nothing on entry here: `boosts` and the field are taken as given",
+            Self::FormeIsFixed => "changes no forme here: give the forme as `species`",
+            Self::OnlyWhenOn => "changes damage only while `ability_on` is true, which stays as given",
+            Self::ConditionHolds => "is taken to meet its condition every time",
+            Self::BonusIsOff => "has no bonus from earlier events: set its `power` to give it one",
+            Self::LandsAtOnce => "is taken to land at once",
+        }
+    }
+}
+
+/// Names between commas, under their class.
+type Table = &'static [(Class, &'static str)];
+
+const ABILITIES: Table = &[
+    (
+        Class::Assumed(Question::Damage, Convention::NothingOnEntry),
+        "Costar, Curious Medicine, Dauntless Shield, Download, Drizzle, Drought, Electric Surge, \
+         Embody Aspect (Cornerstone), Embody Aspect (Hearthflame), Embody Aspect (Teal), Embody Aspect (Wellspring), \
+         Grassy Surge, Hadron Engine, Hospitality, Imposter, Intimidate, Intrepid Sword, Misty Surge, Orichalcum Pulse, \
+         Psychic Surge, Sand Stream, Screen Cleaner, Snow Warning, Supersweet Syrup, Teraform Zero, Trace",
+    ),
+    (
+        Class::Assumed(Question::Damage, Convention::FormeIsFixed),
+        "Hunger Switch, Multitype, Shields Down, Tera Shift, Zero to Hero",
+    ),
+    (Class::Assumed(Question::Damage, Convention::OnlyWhenOn), "Electromorphosis, Minus, Plus, Slow Start, Stakeout"),
+    (Class::Assumed(Question::Fight, Convention::OnlyWhenOn), "Flash Fire"),
+    (
+        Class::NoBearing,
+        "Anticipation, Arena Trap, Aroma Veil, Ball Fetch, Corrosion, Early Bird, Forewarn, Frisk, Good as Gold, \
+         Guard Dog, Honey Gather, Illusion, Immunity, Inner Focus, Insomnia, Leaf Guard, Limber, Magic Bounce, \
+         Magma Armor, Magnet Pull, Mycelium Might, Natural Cure, Oblivious, Own Tempo, Pastel Veil, Pickup, \
+         Poison Puppeteer, Prankster, Pressure, Propeller Tail, Regenerator, Run Away, Serene Grace, Shadow Tag, Stalwart, \
+         Steadfast, Suction Cups, Sweet Veil, Synchronize, Tangled Feet, Telepathy, Toxic Debris, Unseen Fist, \
+         Vital Spirit, Water Veil, Wonder Skin",
+    ),
+    (
+        Class::NotModelled(Question::Turns),
+        "Aftermath, Anger Point, Anger Shell, Bad Dreams, Berserk, Cheek Pouch, Cud Chew, Cursed Body, Cute Charm, \
+         Effect Spore, Flame Body, Gulp Missile, Harvest, Healer, Hydration, Magician, Moody, Opportunist, Pickpocket, \
+         Poison Point, Poison Touch, Shed Skin, Static, Symbiosis, Toxic Chain, Truant",
+    ),
+    (
+        Class::NotModelled(Question::Fight),
+        "Battle Bond, Beast Boost, Dancer, Libero, Power of Alchemy, Protean, Quick Draw, Receiver, Soul-Heart, Stall, \
+         Stench, Wind Power",
+    ),
+];
+
+const ITEMS: Table = &[
+    (
+        Class::Assumed(Question::Damage, Convention::NothingOnEntry),
+        "Adrenaline Orb, Electric Seed, Grassy Seed, Misty Seed, Psychic Seed, Room Service",
+    ),
+    (Class::Assumed(Question::Damage, Convention::FormeIsFixed), "Rusted Shield, Rusted Sword"),
+    (
+        Class::NoBearing,
+        "Auspicious Armor, Berry Sweet, Big Nugget, Bottle Cap, Chipped Pot, Clover Sweet, Cracked Pot, Damp Rock, \
+         Dawn Stone, Destiny Knot, Dragon Scale, Dubious Disc, Dusk Stone, Eject Button, Eject Pack, Electirizer, \
+         Fire Stone, Flower Sweet, Galarica Cuff, Galarica Wreath, Gold Bottle Cap, Grepa Berry, Heat Rock, \
+         Hondew Berry, Ice Stone, Icy Rock, Kelpsy Berry, Leaf Stone, Leppa Berry, Light Clay, Love Sweet, Magmarizer, \
+         Malicious Armor, Masterpiece Teacup, Mental Herb, Metal Alloy, Moon Stone, Oval Stone, Persim Berry, \
+         Pomeg Berry, Power Herb, Pretty Feather, Prism Scale, Protector, Qualot Berry, Rare Bone, Reaper Cloth, \
+         Red Card, Ribbon Sweet, Shed Shell, Shiny Stone, Smooth Rock, Star Sweet, Strawberry Sweet, Sun Stone, \
+         Sweet Apple, Syrupy Apple, Tamato Berry, Tart Apple, Terrain Extender, Thunder Stone, Unremarkable Teacup, \
+         Up-Grade, Water Stone",
+    ),
+    (
+        Class::NotModelled(Question::Turns),
+        "Absorb Bulb, Aspear Berry, Binding Band, Blunder Policy, Cell Battery, Cheri Berry, Chesto Berry, Enigma Berry, \
+         Flame Orb, Grip Claw, Jaboca Berry, Lansat Berry, Lum Berry, Luminous Moss, Micle Berry, Mirror Herb, \
+         Pecha Berry, Rawst Berry, Rowap Berry, Shell Bell, Snowball, Starf Berry, Sticky Barb, Toxic Orb",
+    ),
+    (Class::NotModelled(Question::Fight), "Custap Berry, King's Rock, Lagging Tail, Quick Claw, Razor Fang"),
+];
+
+const MOVES: Table = &[
+    (
+        Class::Assumed(Question::Damage, Convention::ConditionHolds),
+        "Belch, Fake Out, First Impression, Focus Punch, Last Resort, Snore, Sucker Punch, Thunderclap, Upper Hand",
+    ),
+    (
+        Class::Assumed(Question::Damage, Convention::BonusIsOff),
+        "Assurance, Avalanche, Echoed Voice, Fire Pledge, Fury Cutter, Fusion Bolt, Fusion Flare, Grass Pledge, Lash Out, \
+         Rage Fist, Retaliate, Rollout, Round, Stomping Tantrum, Temper Flare, Water Pledge",
+    ),
+    // What these do besides their damage needs switching, PP, an ally or a status move.
+    (
+        Class::Modelled,
+        "Ceaseless Edge, Circle Throw, Dragon Darts, Dragon Tail, Eerie Spell, Flip Turn, Hyperspace Fury, Jaw Lock, \
+         Order Up, Pay Day, Pollen Puff, Snipe Shot, Spirit Shackle, Stone Axe, U-turn, Volt Switch",
+    ),
+    (
+        Class::NotModelled(Question::Turns),
+        "Bind, Blood Moon, Bug Bite, Covet, Double Shock, Fire Spin, Fling, Gigaton Hammer, Incinerate, Inferno, \
+         Infestation, Magma Storm, Mortal Spin, Nuzzle, Outrage, Petal Dance, Pluck, Psychic Noise, Raging Fury, \
+         Relic Song, Sand Tomb, Smack Down, Sparkling Aria, Syrup Bomb, Thief, Thrash, Thunder Cage, Uproar, Whirlpool, \
+         Wrap, Zap Cannon",
+    ),
+    (
+        Class::NotModelled(Question::Fight),
+        "Alluring Voice, Beak Blast, Burning Jealousy, Dynamic Punch, Fake Out, Fell Stinger, Glaive Rush, Throat Chop, \
+         Upper Hand",
+    ),
+];
+
+/// The classes of one thing. Most have one; Fake Out has a convention, and a flinch that is not modelled.
+fn classes(table: Table, name: &'static str, otherwise: Class) -> impl Iterator<Item = Class> {
+    let lists = move |names: &str| names.contains(name) && names.split(", ").any(|listed| listed == name);
+    let mut listed = table.iter().filter(move |(_, names)| lists(names)).map(|&(class, _)| class);
+    [listed.next().unwrap_or(otherwise)].into_iter().chain(listed)
+}
+
+fn modelled_if(known: bool) -> Class {
+    if known { Class::Modelled } else { Class::NotModelled(Question::Damage) }
+}
+
+impl AbilityEntry {
+    pub fn classes(&self) -> impl Iterator<Item = Class> + use<> {
+        classes(ABILITIES, self.name, modelled_if(self.effect != Ability::Other))
+    }
+}
+
+impl ItemEntry {
+    pub fn classes(&self) -> impl Iterator<Item = Class> + use<> {
+        let otherwise =
+            if self.effect == Item::Ball { Class::NoBearing } else { modelled_if(self.effect != Item::Other) };
+        classes(ITEMS, self.name, otherwise)
+    }
+}
+
+impl Move {
+    pub fn classes(&self) -> impl Iterator<Item = Class> + use<> {
+        let otherwise = if self.is(Trait::Slow) {
+            Class::Assumed(Question::Turns, Convention::LandsAtOnce)
+        } else {
+            modelled_if(self.script != Script::Other || !self.is(Trait::Scripted))
+        };
+        classes(MOVES, self.name, otherwise)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+    use crate::pokemon::dex::DEX;
+
+    #[test]
+    fn every_listed_name_is_in_the_data() {
+        let names = |table: Table| table.iter().flat_map(|(_, names)| names.split(", "));
+        for name in names(ABILITIES) {
+            assert_eq!(DEX.abilities.find(name).unwrap().name, name);
+        }
+        for name in names(ITEMS) {
+            assert_eq!(DEX.items.find(name).unwrap().name, name);
+        }
+        for name in names(MOVES) {
+            assert_eq!(DEX.moves.find(name).unwrap().name, name);
+        }
+    }
+
+    #[test]
+    fn classes() {
+        let mut lists: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+        let mut file = |kind, name, classes: &mut dyn Iterator<Item = Class>| {
+            classes.for_each(|class| lists.entry((kind, class)).or_default().push(name));
+        };
+        DEX.abilities.entries().for_each(|entry| file("abilities", entry.name, &mut entry.classes()));
+        DEX.items.entries().for_each(|entry| file("items", entry.name, &mut entry.classes()));
+        DEX.moves.entries().for_each(|entry| file("moves", entry.name, &mut entry.classes()));
+
+        let section = |((kind, class), names): (&(&str, Class), &Vec<&str>)| {
+            let lines: Vec<String> = names.chunk_by(|a, b| a[..1] == b[..1]).map(|names| names.join(", ")).collect();
+            format!("# {} {kind}: {class:?}\n{}\n", names.len(), lines.join("\n"))
+        };
+        insta::assert_snapshot!(lists.iter().map(section).collect::<Vec<_>>().join("\n"));
+    }
+}

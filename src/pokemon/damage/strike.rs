@@ -1,0 +1,273 @@
+//! One hit about to happen: who is in it, and what type and category the move turns out to have.
+
+use std::cell::Cell;
+
+use super::speed::speed;
+use crate::pokemon::dex::{Ability, Category, Item, Move, Script, Stat, Trait, Type};
+use crate::pokemon::field::{Field, Terrain, Weather};
+use crate::pokemon::scene::{Mon, Scene, staged};
+use crate::pokemon::state::mark;
+
+pub struct Strike<'a> {
+    pub scene: Scene<'a>,
+    pub field: &'a Field,
+    pub user: Mon<'a>,
+    /// Without its ability, if that is ignored.
+    pub target: Mon<'a>,
+    pub attack: &'a Move,
+    pub form: Form,
+    pub settled: Settled,
+    /// Counts from 1.
+    pub hit_number: i32,
+    /// An ability such as Pixilate has changed the move's type.
+    pub(super) converted: bool,
+    causes: Cell<Causes>,
+}
+
+/// What the move turns out to be.
+#[derive(Clone, Copy, Debug)]
+pub struct Form {
+    pub kind: Type,
+    pub physical: bool,
+    pub contact: bool,
+}
+
+/// What the first hit of a use decides for all of them.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settled {
+    pub tera_shell: bool,
+    pub moves_last: bool,
+}
+
+/// Something that changed the damage, for `explain` and the shared line to name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Move,
+    UserAbility,
+    UserItem,
+    UserTera,
+    TargetAbility,
+    TargetItem,
+    Weather,
+    Terrain,
+    Gravity,
+    Spread,
+    HelpingHand,
+    Battery,
+    PowerSpot,
+    SteelySpirit,
+    FriendGuard,
+    Reflect,
+    LightScreen,
+    AuroraVeil,
+    SwordOfRuin,
+    BeadsOfRuin,
+    TabletsOfRuin,
+    VesselOfRuin,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Causes(u32);
+
+impl Causes {
+    pub fn has(self, cause: Cause) -> bool {
+        self.0 & 1 << cause as u32 != 0
+    }
+}
+
+impl<'a> Strike<'a> {
+    /// The first hit of a use.
+    pub fn new(scene: Scene<'a>, user: usize, target: usize, attack: &'a Move) -> Self {
+        let (user, target) = (scene.mon(user), scene.mon(target));
+        let asks = user.ability == Ability::Analytic || user.item == Item::ZoomLens || attack.script == Script::Payback;
+        let moves_last = asks && speed(scene, &user) < speed(scene, &target);
+        let mut strike = Self {
+            scene,
+            field: &scene.battle.field,
+            user,
+            target: target.as_met_by(&user, attack),
+            attack,
+            form: Form { kind: attack.kind, physical: false, contact: false },
+            settled: Settled { tera_shell: false, moves_last },
+            hit_number: 1,
+            converted: false,
+            causes: Cell::default(),
+        };
+        if strike.target.ability != target.ability && !attack.is(Trait::IgnoresAbility) {
+            strike.credit(Cause::UserAbility);
+        }
+        strike.settled.tera_shell = strike.target.ability == Ability::TeraShell && target.is_unhurt();
+        strike.settle_type();
+        strike.form.physical = strike.is_physical();
+        strike.form.contact = strike.makes_contact();
+        strike
+    }
+
+    fn settle_type(&mut self) {
+        let listed = self.attack.kind;
+        self.form.kind = match (self.own_type(), self.user.ability) {
+            (Some(kind), _) => kind,
+            (None, Ability::LiquidVoice) if self.attack.is(Trait::Sound) => {
+                self.credit(Cause::UserAbility);
+                Type::Water
+            }
+            (None, ability) if listed == Type::Normal => {
+                let kind = match ability {
+                    Ability::Aerilate => Type::Flying,
+                    Ability::Galvanize => Type::Electric,
+                    Ability::Pixilate => Type::Fairy,
+                    Ability::Refrigerate => Type::Ice,
+                    _ => listed,
+                };
+                self.converted = kind != listed;
+                kind
+            }
+            _ => listed,
+        };
+    }
+
+    /// The type of a move that chooses its own, which no ability then changes.
+    fn own_type(&self) -> Option<Type> {
+        let (user, set, listed) = (&self.user, self.user.set, self.attack.kind);
+        Some(match self.attack.script {
+            Script::WeatherBall => match self.scene.weather_on(user) {
+                Weather::Sun => Type::Fire,
+                Weather::Rain => Type::Water,
+                Weather::Sand => Type::Rock,
+                Weather::Snow => Type::Ice,
+                Weather::Clear => listed,
+            },
+            Script::TerrainPulse => match self.scene.terrain_under(user) {
+                Terrain::Electric => Type::Electric,
+                Terrain::Grassy => Type::Grass,
+                Terrain::Psychic => Type::Psychic,
+                Terrain::Misty => Type::Fairy,
+                Terrain::Bare => listed,
+            },
+            Script::Judgment if user.item == Item::Plate => user.held?.types?.first,
+            Script::Judgment => listed,
+            Script::RevelationDance => set.current_types().first,
+            Script::IvyCudgel if set.is_a("Ogerpon") => set.types.last,
+            Script::RagingBull if set.is_a("Tauros") => set.types.last,
+            Script::AuraWheel if set.is_forme("Morpeko-Hangry") => Type::Dark,
+            Script::TeraBlast => set.tera?,
+            Script::TeraStarstorm if self.is_stellar_starstorm() => Type::Stellar,
+            Script::Struggle => Type::Typeless,
+            _ => return None,
+        })
+    }
+
+    fn is_stellar_starstorm(&self) -> bool {
+        self.attack.script == Script::TeraStarstorm && self.user.set.is_forme("Terapagos-Stellar")
+    }
+
+    fn is_physical(&self) -> bool {
+        let (user, target) = (&self.user, &self.target);
+        let stronger_body = || user.staged(Stat::Atk) > user.staged(Stat::Spa);
+        match self.attack.script {
+            Script::PhotonGeyser => stronger_body(),
+            Script::TeraBlast if user.set.tera.is_some() => stronger_body(),
+            Script::TeraStarstorm if self.is_stellar_starstorm() => stronger_body(),
+            Script::ShellSideArm => {
+                let guard = |stat| staged(target.set.stats[stat], target.stages.get(self.in_wonder_room(stat)));
+                user.staged(Stat::Atk) * guard(Stat::Spd) > user.staged(Stat::Spa) * guard(Stat::Def)
+            }
+            _ => self.attack.category == Category::Physical,
+        }
+    }
+
+    fn makes_contact(&self) -> bool {
+        let gloved = self.user.item == Item::PunchingGlove && self.attack.is(Trait::Punch);
+        (self.attack.is(Trait::Contact) || (self.attack.script == Script::ShellSideArm && self.form.physical))
+            && self.user.ability != Ability::LongReach
+            && !gloved
+    }
+
+    /// Whether it has more than one target.
+    pub fn is_spread(&self) -> bool {
+        self.field.doubles && (self.attack.is(Trait::Spread) || self.is_stellar_starstorm() || self.expands())
+    }
+
+    pub(super) fn expands(&self) -> bool {
+        self.attack.script == Script::ExpandingForce && self.scene.terrain_under(&self.user) == Terrain::Psychic
+    }
+
+    /// The stat that trades places with this one.
+    pub(super) fn in_wonder_room(&self, stat: Stat) -> Stat {
+        match stat {
+            Stat::Def if self.field.wonder_room => Stat::Spd,
+            Stat::Spd if self.field.wonder_room => Stat::Def,
+            _ => stat,
+        }
+    }
+
+    /// Whether this use gets Stellar's boost, which each type gets once.
+    pub fn is_stellar_boosted(&self) -> bool {
+        self.user.set.tera == Some(Type::Stellar)
+            && self.form.kind != Type::Typeless
+            && (self.user.count(mark::STELLAR_SPENT) != self.form.kind as i32 + 1
+                || self.user.set.is_forme("Terapagos-Stellar"))
+    }
+
+    /// Whether a Ruin ability, from anyone but a bearer of the same, weakens `mon`.
+    pub(super) fn is_ruined(&self, mon: &Mon, ruin: Ability, from_outside: bool) -> bool {
+        mon.ability != ruin && (from_outside || self.scene.any_has(self.scene.battle.everyone(), &[ruin]))
+    }
+
+    pub(super) fn credit(&self, cause: Cause) {
+        self.causes.set(Causes(self.causes.get().0 | 1 << cause as u32));
+    }
+
+    /// What has changed the damage in the stages worked out so far.
+    pub fn causes(&self) -> Causes {
+        self.causes.get()
+    }
+
+    pub fn name_of(&self, cause: Cause) -> &'static str {
+        match cause {
+            Cause::Move => self.attack.name,
+            Cause::UserAbility => self.user.ability_name(),
+            Cause::UserItem => self.user.item_name(),
+            Cause::UserTera => "Terastallization",
+            Cause::TargetAbility => self.target.ability_name(),
+            Cause::TargetItem => self.target.item_name(),
+            Cause::Weather => self.scene.weather().label(),
+            Cause::Terrain => self.scene.terrain().label(),
+            Cause::Gravity => "Gravity",
+            Cause::Spread => "two targets",
+            Cause::HelpingHand => "Helping Hand",
+            Cause::Battery => "Battery",
+            Cause::PowerSpot => "Power Spot",
+            Cause::SteelySpirit => "Steely Spirit",
+            Cause::FriendGuard => "Friend Guard",
+            Cause::Reflect => "Reflect",
+            Cause::LightScreen => "Light Screen",
+            Cause::AuroraVeil => "Aurora Veil",
+            Cause::SwordOfRuin => "Sword of Ruin",
+            Cause::BeadsOfRuin => "Beads of Ruin",
+            Cause::TabletsOfRuin => "Tablets of Ruin",
+            Cause::VesselOfRuin => "Vessel of Ruin",
+        }
+    }
+}
+
+impl Mon<'_> {
+    pub fn breaks_moulds(&self, attack: &Move) -> bool {
+        matches!(self.ability, Ability::MoldBreaker | Ability::Teravolt | Ability::Turboblaze)
+            || attack.is(Trait::IgnoresAbility)
+    }
+
+    /// This Pokémon without its ability, if the attack ignores that.
+    pub fn as_met_by(mut self, user: &Mon, attack: &Move) -> Self {
+        let breakable = || self.set.ability.is_some_and(|entry| entry.breakable) && !self.has(mark::AROMA);
+        if user.breaks_moulds(attack) && breakable() && self.item != Item::AbilityShield {
+            self.ability = Ability::Other;
+        }
+        self
+    }
+
+    /// Whether Sheer Force trades the move's secondary effects for power.
+    pub fn forces(&self, attack: &Move) -> bool {
+        self.ability == Ability::SheerForce && attack.is(Trait::Secondary)
+    }
+}

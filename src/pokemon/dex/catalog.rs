@@ -1,0 +1,104 @@
+//! Finding things by name, as people type it.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::fault::{Fault, Result};
+use crate::suggest;
+
+/// A name without its case, spaces, accents and punctuation.
+pub type Key = SmallVec<[u8; 32]>;
+
+pub fn key(name: &str) -> Key {
+    if name.is_ascii() {
+        return name.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase()).collect();
+    }
+    let letters: String = name.nfkd().filter(|letter| letter.is_alphanumeric()).collect();
+    letters.to_lowercase().bytes().collect()
+}
+
+pub fn same_name(a: &str, b: &str) -> bool {
+    key(a) == key(b)
+}
+
+pub struct Catalog<T> {
+    kind: &'static str,
+    entries: Vec<(&'static str, T)>,
+    index: FxHashMap<Key, usize>,
+    /// Names from other games, one to a line.
+    absent: &'static str,
+}
+
+impl<T> Catalog<T> {
+    pub(super) fn new(kind: &'static str, absent: &'static str) -> Self {
+        Self { kind, entries: Vec::new(), index: FxHashMap::default(), absent }
+    }
+
+    pub(super) fn add(&mut self, name: &'static str, entry: T) {
+        self.entries.push((name, entry));
+        self.also_call_last(name);
+    }
+
+    pub(super) fn also_call_last(&mut self, name: &str) {
+        if !name.is_empty() {
+            self.index.insert(key(name), self.entries.len() - 1);
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.entries.iter().map(|(name, _)| *name)
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &T> {
+        self.entries.iter().map(|(_, entry)| entry)
+    }
+
+    pub fn get(&self, name: &str) -> Option<&T> {
+        self.index.get(&key(name)).map(|&at| &self.entries[at].1)
+    }
+
+    /// Like `get`, with an error that helps.
+    pub fn find(&self, name: &str) -> Result<&T> {
+        self.get(name).ok_or_else(|| {
+            let wanted = key(name);
+            match self.absent.lines().find(|absent| key(absent) == wanted) {
+                Some(absent) => Fault::new(format!("the {} `{absent}` is not in Generation 9", self.kind)),
+                None => unknown(self.kind, name).maybe_hint(self.hint(name)),
+            }
+        })
+    }
+
+    fn hint(&self, name: &str) -> Option<String> {
+        let meant = self.shortened(name).or_else(|| suggest::nearest(name, self.names()));
+        meant.map(|name| format!("did you mean `{name}`?"))
+    }
+
+    /// The shortest name that has a word for each one typed: `Landorus-T`, `Alolan Ninetales`, `Sitrus`.
+    fn shortened(&self, name: &str) -> Option<&'static str> {
+        const LONGEST_NAME: usize = 40;
+        let words = |name: &str| name.split([' ', '-']).map(key).filter(|word| !word.is_empty()).collect::<Vec<_>>();
+        let typed = words(name.get(..name.len().min(LONGEST_NAME))?);
+        let alike = |a: &Key, b: &Key| b.starts_with(a) || (b.len() >= 4 && a.starts_with(b) && a.len() <= b.len() + 3);
+        let fits = |candidate: &&str| {
+            let known = words(candidate);
+            typed.iter().any(|word| known.contains(word)) && typed.iter().all(|a| known.iter().any(|b| alike(a, b)))
+        };
+        self.names().filter(fits).min_by_key(|candidate| candidate.len())
+    }
+}
+
+/// The option that `name` names, out of a few.
+pub fn choose<T: Copy>(kind: &str, name: &str, options: &[(T, &'static str)]) -> Result<T> {
+    let wanted = key(name);
+    options.iter().find(|(_, option)| key(option) == wanted).map(|&(value, _)| value).ok_or_else(|| {
+        let names = options.iter().map(|(_, option)| *option);
+        unknown(kind, name).maybe_hint(suggest::nearest_or_all(name, names, "choose from"))
+    })
+}
+
+fn unknown(kind: &str, name: &str) -> Fault {
+    const LONGEST_SHOWN: usize = 60;
+    let more = if name.chars().nth(LONGEST_SHOWN).is_some() { "…" } else { "" };
+    Fault::new(format!("unknown {kind} `{name:.LONGEST_SHOWN$}{more}`"))
+}

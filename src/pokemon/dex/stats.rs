@@ -1,0 +1,99 @@
+//! The six stats, and the stages that raise and lower them.
+
+use std::ops::{Index, IndexMut};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stat {
+    Hp,
+    Atk,
+    Def,
+    Spa,
+    Spd,
+    Spe,
+    Accuracy,
+    Evasion,
+}
+
+impl Stat {
+    /// Those that have a value.
+    pub const SIX: [Self; 6] = [Self::Hp, Self::Atk, Self::Def, Self::Spa, Self::Spd, Self::Spe];
+    /// Those that have a stage.
+    pub const STAGED: [Self; 7] =
+        [Self::Atk, Self::Def, Self::Spa, Self::Spd, Self::Spe, Self::Accuracy, Self::Evasion];
+
+    /// As scripts write it.
+    pub fn key(self) -> &'static str {
+        ["hp", "atk", "def", "spa", "spd", "spe", "accuracy", "evasion"][self as usize]
+    }
+
+    /// As players write it.
+    pub fn label(self) -> &'static str {
+        ["HP", "Atk", "Def", "SpA", "SpD", "Spe", "accuracy", "evasion"][self as usize]
+    }
+
+    pub fn keyed(key: &str) -> Option<Self> {
+        [Self::Hp].into_iter().chain(Self::STAGED).find(|stat| stat.key() == key)
+    }
+}
+
+/// A number for each of [`Stat::SIX`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stats([i32; 6]);
+
+impl Stats {
+    pub const fn all(value: i32) -> Self {
+        Self([value; 6])
+    }
+
+    pub fn from_fn(value: impl FnMut(Stat) -> i32) -> Self {
+        Self(Stat::SIX.map(value))
+    }
+
+    pub fn total(&self) -> i32 {
+        self.0.iter().sum()
+    }
+}
+
+impl Index<Stat> for Stats {
+    type Output = i32;
+
+    fn index(&self, stat: Stat) -> &i32 {
+        &self.0[stat as usize]
+    }
+}
+
+impl IndexMut<Stat> for Stats {
+    fn index_mut(&mut self, stat: Stat) -> &mut i32 {
+        &mut self.0[stat as usize]
+    }
+}
+
+/// A stage for each of [`Stat::STAGED`], four bits apiece, so that all fit one cell of a fight's state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stages(pub i32);
+
+impl Stages {
+    pub const NONE: Self = Self(0);
+    pub const LIMIT: i32 = 6;
+
+    pub const fn get(self, stat: Stat) -> i32 {
+        self.0 << (28 - 4 * stat as u32) >> 28
+    }
+
+    /// Stops at the limits.
+    pub fn with(self, stat: Stat, stage: i32) -> Self {
+        let shift = 4 * stat as u32;
+        Self(self.0 & !(15 << shift) | (stage.clamp(-Self::LIMIT, Self::LIMIT) & 15) << shift)
+    }
+
+    /// The stages that are not 0.
+    pub fn iter(self) -> impl Iterator<Item = (Stat, i32)> {
+        Stat::STAGED.into_iter().map(move |stat| (stat, self.get(stat))).filter(|&(_, stage)| stage != 0)
+    }
+}
+
+impl FromIterator<(Stat, i32)> for Stages {
+    fn from_iter<I: IntoIterator<Item = (Stat, i32)>>(stages: I) -> Self {
+        stages.into_iter().fold(Self::NONE, |all, (stat, stage)| all.with(stat, stage))
+    }
+}

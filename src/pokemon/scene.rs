@@ -1,0 +1,270 @@
+//! A battle at one moment: the sets and the state read together, with whatever is switched off left out.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::dex::{Ability, Item, ItemEntry, Stages, Stat, Type};
+use super::field::{Field, Terrain, Weather};
+use super::set::{Set, Status};
+use super::state::{Bits, Layout, TERRAIN, WEATHER, mark};
+
+/// What stays the same through a question. The last set is the second side; the one or two before it are the first.
+#[derive(Clone, Debug)]
+pub struct Battle {
+    pub sets: SmallVec<[Set; 2]>,
+    pub field: Field,
+    pub question: Question,
+}
+
+/// How much of a battle a question plays out; each takes in more than the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Question {
+    /// The damage of one use of a move, whatever hp the target has to lose.
+    Damage,
+    /// Only whether one use fells the target.
+    Knockout,
+    /// Whole turns, in which the second side does not act.
+    Turns,
+    Fight,
+}
+
+impl Battle {
+    pub fn layout(&self) -> Layout {
+        Layout(self.sets.len())
+    }
+
+    pub fn everyone(&self) -> Range<usize> {
+        0..self.sets.len()
+    }
+
+    pub fn defender(&self) -> usize {
+        self.sets.len() - 1
+    }
+
+    /// `who`'s own side, `who` included.
+    pub fn side_of(&self, who: usize) -> Range<usize> {
+        if who == self.defender() { who..who + 1 } else { 0..self.defender() }
+    }
+
+    pub fn foes_of(&self, who: usize) -> Range<usize> {
+        self.side_of(if who == self.defender() { 0 } else { self.defender() })
+    }
+
+    pub fn acts(&self, who: usize) -> bool {
+        self.question == Question::Fight || who != self.defender()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    pub battle: &'a Battle,
+    pub cells: &'a [i32],
+}
+
+/// One Pokémon at one moment.
+#[derive(Clone, Copy)]
+pub struct Mon<'a> {
+    pub who: usize,
+    pub set: &'a Set,
+    pub hp: i32,
+    pub stages: Stages,
+    marks: i32,
+    /// The ability and the item that are in effect.
+    pub ability: Ability,
+    pub item: Item,
+    /// What it holds, working or not.
+    pub held: Option<&'static ItemEntry>,
+    pub item_works: bool,
+}
+
+impl<'a> Scene<'a> {
+    pub fn mon(self, who: usize) -> Mon<'a> {
+        self.battle.mon(self.cells, who)
+    }
+
+    pub fn stands(self, who: usize) -> bool {
+        self.cells[who] > 0
+    }
+
+    /// Whether any of them stands with one of these abilities in effect.
+    pub fn any_has(self, mut among: Range<usize>, abilities: &[Ability]) -> bool {
+        among.any(|who| {
+            // Nearly always false, and much cheaper than the rest.
+            self.battle.sets[who].ability.is_some_and(|entry| abilities.contains(&entry.effect))
+                && self.stands(who)
+                && abilities.contains(&self.mon(who).ability)
+        })
+    }
+
+    /// Whether the other Pokémon on `who`'s side has this ability.
+    pub fn ally_has(self, who: usize, ability: Ability) -> bool {
+        self.battle.side_of(who).any(|ally| ally != who && self.any_has(ally..ally + 1, &[ability]))
+    }
+
+    pub fn weather(self) -> Weather {
+        let weather = Weather::ALL[WEATHER.get(self.cells[self.battle.layout().weather_and_terrain()]) as usize].0;
+        let calm = [Ability::CloudNine, Ability::AirLock];
+        if weather != Weather::Clear && self.any_has(self.battle.everyone(), &calm) { Weather::Clear } else { weather }
+    }
+
+    /// The weather that reaches a Pokémon.
+    pub fn weather_on(self, mon: &Mon) -> Weather {
+        match self.weather() {
+            Weather::Rain | Weather::Sun if mon.item == Item::UtilityUmbrella => Weather::Clear,
+            weather => weather,
+        }
+    }
+
+    pub fn terrain(self) -> Terrain {
+        Terrain::ALL[TERRAIN.get(self.cells[self.battle.layout().weather_and_terrain()]) as usize].0
+    }
+
+    /// The terrain that reaches a Pokémon.
+    pub fn terrain_under(self, mon: &Mon) -> Terrain {
+        if self.is_grounded(mon) { self.terrain() } else { Terrain::Bare }
+    }
+
+    pub fn is_grounded(self, mon: &Mon) -> bool {
+        self.is_held_down(mon)
+            || !(mon.is(Type::Flying) || mon.ability == Ability::Levitate || mon.item == Item::AirBalloon)
+    }
+
+    pub fn is_held_down(self, mon: &Mon) -> bool {
+        self.battle.field.gravity || mon.item == Item::IronBall
+    }
+
+    pub fn may_eat_berries(self, who: usize) -> bool {
+        !self.any_has(self.battle.foes_of(who), &[Ability::Unnerve, Ability::AsOneGlastrier, Ability::AsOneSpectrier])
+    }
+
+    /// Whether the weather or the terrain feeds its Protosynthesis or Quark Drive; `None` if it has neither.
+    pub fn feeds_paradox(self, mon: &Mon) -> Option<bool> {
+        match mon.ability {
+            Ability::Protosynthesis => Some(self.weather() == Weather::Sun),
+            Ability::QuarkDrive => Some(self.terrain() == Terrain::Electric),
+            _ => None,
+        }
+    }
+
+    /// Whether Protosynthesis or Quark Drive boosts this stat. They choose theirs once, at the start.
+    pub fn paradox_boosts(self, mon: &Mon, stat: Stat) -> bool {
+        let energy = mon.has(mark::ENERGISED) || mon.item == Item::BoosterEnergy;
+        let at_start = |&stat: &Stat| staged(mon.set.stats[stat], mon.set.boosts.get(stat));
+        // The last of equals is the maximum, and ties go to the earlier stat.
+        let highest = || [Stat::Spe, Stat::Spd, Stat::Spa, Stat::Def, Stat::Atk].into_iter().max_by_key(at_start);
+        self.feeds_paradox(mon).is_some_and(|fed| fed || energy) && highest() == Some(stat)
+    }
+}
+
+impl Battle {
+    pub fn mon(&self, cells: &[i32], who: usize) -> Mon<'_> {
+        let (set, layout) = (&self.sets[who], self.layout());
+        let marks = cells[layout.marks(who)];
+        let mut mon = Mon {
+            who,
+            set,
+            hp: cells[who],
+            stages: Stages(cells[layout.stages(who)]),
+            marks,
+            ability: self.own_ability(cells, who),
+            item: Item::Other,
+            held: set.item.filter(|_| !mark::ITEM_GONE.is_on(marks)),
+            item_works: !self.field.magic_room,
+        };
+        let item = mon.held.map_or(Item::Other, |held| held.effect);
+        let shielded = item == Item::AbilityShield && mon.item_works;
+        let gas =
+            |other| other != who && self.own_ability(cells, other) == Ability::NeutralizingGas && cells[other] > 0;
+        if mon.ability != Ability::Other && self.everyone().any(gas) && !shielded && !mon.keeps_ability() {
+            mon.ability = Ability::Other;
+        }
+        mon.item_works &= mon.ability != Ability::Klutz || shielded;
+        if mon.item_works {
+            mon.item = item;
+        }
+        mon
+    }
+
+    fn own_ability(&self, cells: &[i32], who: usize) -> Ability {
+        if mark::AROMA.is_on(cells[self.layout().marks(who)]) {
+            return Ability::LingeringAroma;
+        }
+        self.sets[who].ability.map_or(Ability::Other, |entry| entry.effect)
+    }
+}
+
+impl Mon<'_> {
+    pub fn has(&self, mark: Bits) -> bool {
+        mark.is_on(self.marks)
+    }
+
+    pub fn count(&self, mark: Bits) -> i32 {
+        mark.get(self.marks)
+    }
+
+    pub fn is(&self, kind: Type) -> bool {
+        self.set.current_types().has(kind)
+    }
+
+    pub fn max_hp(&self) -> i32 {
+        self.set.max_hp()
+    }
+
+    pub fn is_unhurt(&self) -> bool {
+        self.hp >= self.max_hp()
+    }
+
+    /// Whether its hp is at most one in so many parts.
+    pub fn is_down_to(&self, parts: i32) -> bool {
+        parts * self.hp <= self.max_hp()
+    }
+
+    /// One in so many parts of its max HP, and at least 1.
+    pub fn share(&self, parts: i32) -> i32 {
+        (self.max_hp() / parts).max(1)
+    }
+
+    pub fn has_status(&self) -> bool {
+        self.set.status != Status::Healthy
+    }
+
+    pub fn staged(&self, stat: Stat) -> i64 {
+        staged(self.set.stats[stat], self.stages.get(stat))
+    }
+
+    pub fn keeps_ability(&self) -> bool {
+        self.set.ability.is_some_and(|entry| entry.permanent)
+    }
+
+    /// Whether it holds an item that can be knocked off or flung.
+    pub fn has_loose_item(&self) -> bool {
+        self.held.is_some_and(|item| {
+            let paradox = self.set.species.is_some_and(|species| species.paradox);
+            !(self.set.is_a(item.forme_of) || (item.effect == Item::BoosterEnergy && paradox))
+        })
+    }
+
+    /// In tenths of a kilogram.
+    pub fn weight(&self) -> i32 {
+        let weight = self.set.species.map_or(1, |species| species.weight);
+        let weight = match self.ability {
+            Ability::HeavyMetal => weight * 2,
+            Ability::LightMetal => weight / 2,
+            _ => weight,
+        };
+        (if self.item == Item::FloatStone { weight / 2 } else { weight }).max(1)
+    }
+
+    pub fn ability_name(&self) -> &'static str {
+        if self.has(mark::AROMA) { "Lingering Aroma" } else { self.set.ability.map_or("", |entry| entry.name) }
+    }
+
+    pub fn item_name(&self) -> &'static str {
+        self.set.item.map_or("", |entry| entry.name)
+    }
+}
+
+pub fn staged(value: i32, stage: i32) -> i64 {
+    i64::from(if stage >= 0 { value * (2 + stage) / 2 } else { value * 2 / (2 - stage) })
+}
