@@ -1,4 +1,15 @@
-//! A small language for questions about game combat.
+//! A small language for questions about game combat: any game's rules, exact answers.
+//!
+//! A [`Session`] runs scripts, and gives back their [`Report`]s and [`Check`]s.
+//!
+#![doc = include_str!("../docs/library.md")]
+
+mod api;
+
+pub use api::{Check, Error, Run, Session};
+pub use diagnostic::Diagnostic;
+pub use report::{Report, Value};
+pub use source::Place;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -8,7 +8,7 @@ use super::Transcript;
 use crate::diagnostic::Diagnostic;
 use crate::markdown::{self, Edit, Role, Script};
 use crate::render::diagnostic::location;
-use crate::render::style::{Ink, harmless, one_line};
+use crate::render::style::{Ink, harmless};
 use crate::render::{self, Style};
 use crate::session::{Event, Files, Mode, Options, Verdict};
 use crate::source::{Place, Source};
@@ -48,7 +48,7 @@ impl Suite {
         let prints = as_written && script.blocks.iter().any(|block| block.role == Role::Run && block.output.is_some());
         let options = Options { mode: if prints { Mode::Run } else { Mode::Test }, detail: prints, ..options.clone() };
         let mut transcript = Transcript::record(script, files, &options);
-        if as_written && transcript.errors.is_empty() {
+        if as_written {
             transcript.try_error_blocks(files, &options);
         }
 
@@ -115,13 +115,7 @@ impl Check {
     /// A name for other programs to list it under.
     pub fn name(&self) -> String {
         match self {
-            Self::Verdict(verdict) => {
-                let name = verdict.test.clone().unwrap_or_else(|| one_line(verdict.place.text()));
-                if verdict.loops.is_empty() {
-                    return name;
-                }
-                format!("{name} ({})", render::number::bindings(&verdict.loops))
-            }
+            Self::Verdict(verdict) => verdict.name(),
             Self::Output { place, .. } => format!("output block at line {}", place.line()),
             Self::Refusal { place, .. } => format!("error block at line {}", place.line()),
         }
