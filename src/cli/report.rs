@@ -1,9 +1,15 @@
 //! `combat report`: one self-contained web page with charts.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{Context, Status};
+use super::{Context, Status, atomic};
 use crate::diagnostic::Diagnostic;
+use crate::markdown::Script;
+use crate::render::html::Page;
+use crate::render::verdict;
+use crate::session::{Event, Files, Mode, Options};
+use crate::spec::Transcript;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -19,6 +25,42 @@ const EXAMPLES: &str = "\
 Examples:
   combat report design.md -o design.html";
 
+/// The page is written even if assertions fail, since it shows them; but not after an error.
 pub fn run(args: &Args, context: &Context) -> Result<Status, Diagnostic> {
-    todo!("{args:?} {:?}", context.format)
+    refuse_to_overwrite(&args.output)?;
+    let script = Script::of(&context.disk.source(&args.file)?);
+    let files: Arc<dyn Files> = context.disk.clone();
+    let options = Options { detail: true, ..context.options(Mode::Run) };
+    let mut transcript = Transcript::record(script, &files, &options);
+    transcript.try_error_blocks(&files, &options);
+    let Transcript { script, events, refusals, warnings, errors } = &transcript;
+    context.console.diagnose(warnings);
+    if !errors.is_empty() {
+        return Ok(context.fail(errors));
+    }
+
+    atomic::write(&args.output, &Page { script, events, refusals, options: &options, files: &*files }.render())?;
+    let mut status = Status::Success;
+    for event in events.iter().flatten() {
+        if let Event::Verdict(failed) = event
+            && !failed.passed()
+        {
+            context.console.eprint(&verdict::render(failed, context.console.err));
+            status = Status::Failed;
+        }
+    }
+    Ok(status)
+}
+
+/// A slip such as `-o design.md` must not cost the user a file.
+fn refuse_to_overwrite(path: &Path) -> Result<(), Diagnostic> {
+    let is_page =
+        path.extension().is_some_and(|end| end.eq_ignore_ascii_case("html") || end.eq_ignore_ascii_case("htm"));
+    if is_page || !path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+        return Ok(());
+    }
+    Err(Diagnostic {
+        hint: Some("give the page a name that ends in `.html`".into()),
+        ..Diagnostic::error(format!("`{}` exists, and is not a web page", path.display()))
+    })
 }

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use crate::diagnostic::Diagnostic;
 use crate::markdown::{Role, Script};
@@ -43,11 +44,14 @@ impl Transcript {
         Self { script, events, refusals: vec![String::new(); blocks], warnings, errors: ran.err().unwrap_or_default() }
     }
 
-    /// Runs each `error` block after the declarations above it.
+    /// Runs each `error` block after the declarations above it, unless the script itself was stopped.
     ///
     /// They run as if from the page's own folder, so the paths in their diagnostics are the same
     /// wherever the command was given.
     pub fn try_error_blocks(&mut self, files: &Arc<dyn Files>, options: &Options) {
+        if !self.errors.is_empty() {
+            return;
+        }
         let blocks = &self.script.blocks;
         let Some(last) = blocks.iter().rposition(|block| block.role == Role::Error) else { return };
         let path = Path::new(&self.script.source.name);
@@ -73,7 +77,11 @@ impl Transcript {
                             *refusal += &render::verdict::render(&verdict, Style::PLAIN);
                         }
                     });
-                    *refusal += &render::diagnostic::render_all(&ran.err().unwrap_or_default(), Style::PLAIN);
+                    let errors = ran.err().unwrap_or_default();
+                    if engine.options.progress.stop.load(Ordering::Relaxed) && !errors.is_empty() {
+                        return self.errors.extend(errors);
+                    }
+                    *refusal += &render::diagnostic::render_all(&errors, Style::PLAIN);
                 }
             }
         }

@@ -1,1 +1,14 @@
-//! Documents as one self-contained web page.
+//! One self-contained web page: a spec's prose, its reports with their charts, and its verdicts.
+//!
+//! The page has no script and fetches nothing. maud escapes every string that it is given.
+#![cfg(feature = "cli")]
+
+mod charts;
+mod code;
+mod page;
+mod plot;
+mod prose;
+mod report;
+mod verdicts;
+
+pub use page::Page;

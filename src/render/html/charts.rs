@@ -1,0 +1,182 @@
+//! Each kind of chart, as SVG.
+
+use maud::{Markup, html};
+use unicode_width::UnicodeWidthStr;
+
+use super::plot::{Frame, Scale, Tick, across, colour, down, labels_below};
+use crate::render::document::{Bar, ByRound, Cell, HeatMap, Histogram, LineChart};
+use crate::render::number;
+use crate::render::style::clip;
+
+/// A line with more points than this has no dots.
+const MOST_DOTS: usize = 40;
+/// The share of its slot that a column fills.
+const COLUMN: f64 = 0.84;
+
+pub fn histogram(histogram: &Histogram) -> Markup {
+    let bins = &histogram.bins;
+    let scale = Scale::around(0.0, bins.iter().map(|bin| chance(&bin.chance)).fold(0.0, f64::max), true);
+    let frame = Frame {
+        description: format!("Histogram of {}", histogram.quantity),
+        x_name: &histogram.quantity,
+        y_name: "chance",
+        x_ticks: slots(bins.iter().map(|bin| bin.label.clone())),
+        y_ticks: scale.ticks(),
+        series: Vec::new(),
+    };
+    frame.draw(html! {
+        @for (index, bin) in bins.iter().enumerate() {
+            @let tip = format!("{}: {} (at least: {})", bin.label, bin.chance.text, bin.at_least.text);
+            (column(index, bins.len(), (0.0, scale.at(chance(&bin.chance))), 0, &tip))
+        }
+    })
+}
+
+/// The series exclude each other, so they stack, and the room above them is what is undecided.
+pub fn by_round(odds: &ByRound) -> Markup {
+    let tallest = odds.rows.iter().map(|(_, cells)| cells.iter().map(chance).sum()).fold(0.0, f64::max);
+    let scale = Scale::around(0.0, tallest, true);
+    let y_name = if let [only] = odds.series.as_slice() { format!("chance: {only}") } else { "chance".into() };
+    let frame = Frame {
+        description: format!("Chance by the end of each round: {}", odds.series.join(", ")),
+        x_name: "by the end of round",
+        y_name: &y_name,
+        x_ticks: slots(odds.rows.iter().map(|(round, _)| round.to_string())),
+        y_ticks: scale.ticks(),
+        series: odds.series.iter().map(String::as_str).collect(),
+    };
+    frame.draw(html! {
+        @for (index, (round, cells)) in odds.rows.iter().enumerate() {
+            @for (series, (name, cell)) in odds.series.iter().zip(cells).enumerate() {
+                @let below: f64 = cells[..series].iter().map(chance).sum();
+                @let tip = format!("{name} by round {round}: {}", cell.text);
+                (column(index, odds.rows.len(), (scale.at(below), scale.at(below + chance(cell))), series, &tip))
+            }
+        }
+    })
+}
+
+pub fn bars(bars: &[Bar]) -> Markup {
+    const PITCH: usize = 38;
+    let description: Vec<_> = bars.iter().map(|bar| format!("{}: {}", bar.label, bar.chance.text)).collect();
+    html! {
+        figure.chart.bars {
+            svg role="img" aria-label=(description.join(", ")) width="100%" height=(bars.len() * PITCH) {
+                @for (index, bar) in bars.iter().enumerate() {
+                    @let top = index * PITCH;
+                    text x="0" y=(top + 13) { (clip(&bar.label, 36)) }
+                    text.amount x="100%" y=(top + 13) text-anchor="end" { (bar.chance.text) }
+                    rect.track y=(top + 19) width="100%" height="10" rx="2" {}
+                    rect.(colour(index)) y=(top + 19) width=(across(chance(&bar.chance))) height="10" rx="2" {}
+                }
+            }
+        }
+    }
+}
+
+pub fn lines(chart: &LineChart) -> Markup {
+    let points = || chart.series.iter().flat_map(|series| &series.points);
+    let (Some((left, right)), Some((bottom, top))) = (extent(points().map(|p| p.0)), extent(points().map(|p| p.1)))
+    else {
+        return html! {};
+    };
+    let x_scale = Scale::between(left, right, 10.0, points().all(|(x, _)| x.fract() == 0.0), chart.x.percent);
+    let y_scale = Scale::around(bottom, top, chart.y.percent);
+    let y_text = if chart.y.percent { number::percent } else { number::number };
+    let frame = Frame {
+        description: format!("{} against {}", chart.y.name, chart.x.name),
+        x_name: &chart.x.name,
+        y_name: &chart.y.name,
+        x_ticks: x_scale.ticks(),
+        y_ticks: y_scale.ticks(),
+        series: chart.series.iter().map(|series| series.name.as_str()).collect(),
+    };
+    let corner = |&(x, y): &(f64, f64)| format!("{:.2},{:.2} ", x_scale.at(x) * 100.0, 100.0 - y_scale.at(y) * 100.0);
+    frame.draw(html! {
+        @for (index, series) in chart.series.iter().enumerate() {
+            g.(colour(index)) {
+                // A polyline takes no percentages, so it gets a stretched box of its own.
+                svg viewBox="0 0 100 100" preserveAspectRatio="none" {
+                    polyline points=(series.points.iter().map(corner).collect::<String>()) {}
+                }
+                @for &(x, y) in series.points.iter().filter(|_| series.points.len() <= MOST_DOTS) {
+                    circle cx=(across(x_scale.at(x))) cy=(down(y_scale.at(y))) r="3.5" {
+                        title { (series.name) " at " (chart.x.name) " = " (x_scale.label(x)) ": " (y_text(y)) }
+                    }
+                }
+            }
+        }
+    })
+}
+
+pub fn heat_map(map: &HeatMap) -> Markup {
+    const LONGEST_LABEL: usize = 16;
+    // Characters of figures that fit across a wide screen, and across a phone.
+    const FITS: (usize, usize) = (92, 40);
+    let (rows, columns) = (map.rows.len().max(1), map.columns.len().max(1));
+    let pitch = (720 / rows).clamp(2, 28);
+    let needed = map.cells.iter().flatten().flatten().map(|cell| cell.text.width() + 1).max().unwrap_or(0) * columns;
+    let margin = map.rows.iter().map(|name| name.width().min(LONGEST_LABEL)).max().unwrap_or(0) + 2;
+    let has_figures = pitch >= 16 && needed + margin <= FITS.0;
+    let width = 1.0 / columns as f64;
+    html! {
+        figure.chart.heat {
+            figcaption {
+                span { (map.row_variable) }
+                span.range { (map.quantity) ": " (map.low.text) " " i {} " " (map.high.text) }
+            }
+            div.plot style={ "padding-left:" (margin) "ch" } {
+                @let description = format!("Heat map of {} by {} and {}", map.quantity, map.row_variable, map.column_variable);
+                svg role="img" aria-label=(description) width="100%" height=(rows * pitch) {
+                    @for (row, (name, cells)) in map.rows.iter().zip(&map.cells).enumerate() {
+                        @let middle = row * pitch + pitch / 2;
+                        @if row % 16_usize.div_ceil(pitch) == 0 {
+                            text x="-7" y=(middle) dy="0.33em" text-anchor="end" { (clip(name, LONGEST_LABEL)) }
+                        }
+                        @for (index, (heading, cell)) in map.columns.iter().zip(cells).enumerate() {
+                            @if let Some(cell) = cell {
+                                @let shade = map.shade(cell).unwrap_or(0.0);
+                                rect x=(across(index as f64 * width)) y=(row * pitch) width=(across(width)) height=(pitch)
+                                    fill-opacity=(format!("{:.3}", 0.06 + 0.94 * shade)) {
+                                    title { (map.row_variable) " = " (name) ", " (map.column_variable) " = " (heading) ": " (cell.text) }
+                                }
+                                @if has_figures {
+                                    text.amount.deep[shade > 0.7].roomy[needed + margin > FITS.1]
+                                        x=(across((index as f64 + 0.5) * width)) y=(middle) dy="0.33em" text-anchor="middle" {
+                                        (cell.text)
+                                    }
+                                }
+                            }
+                        }
+                    }
+                    (labels_below(&slots(map.columns.iter().map(|name| clip(name, LONGEST_LABEL).into_owned()))))
+                }
+            }
+            p.axis { (map.column_variable) }
+        }
+    }
+}
+
+/// The column in slot `index` of `slots`, between two heights.
+fn column(index: usize, slots: usize, (bottom, top): (f64, f64), series: usize, tip: &str) -> Markup {
+    let slot = 1.0 / slots as f64;
+    let width = slot.min(0.15) * COLUMN;
+    html! {
+        rect.(colour(series)) x=(across((index as f64 + 0.5) * slot - width / 2.0)) y=(down(top))
+            width=(across(width)) height=(across(top - bottom)) { title { (tip) } }
+    }
+}
+
+/// Labels in the middles of equal slots.
+fn slots(labels: impl ExactSizeIterator<Item = String>) -> Vec<Tick> {
+    let count = labels.len() as f64;
+    labels.enumerate().map(|(index, label)| ((index as f64 + 0.5) / count, label)).collect()
+}
+
+fn chance(cell: &Cell) -> f64 {
+    cell.number().unwrap_or(0.0)
+}
+
+fn extent(values: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
+    values.map(|value| (value, value)).reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
+}
