@@ -1,6 +1,7 @@
 //! Scripts as specifications: whether they still hold, and how their answers have moved.
 
 mod check;
+pub mod diff;
 mod junit;
 mod transcript;
 

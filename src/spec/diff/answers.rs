@@ -1,0 +1,147 @@
+//! What one version of some files comes to: every query's answer, and every test's verdict.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::pairing::Item;
+use crate::diagnostic::Diagnostic;
+use crate::markdown::Script;
+use crate::render::number::{bindings, quoted};
+use crate::render::style::one_line;
+use crate::report::{Figure, Value};
+use crate::session::{Engine, Event, Files, Mode, Options, Verdict};
+use crate::source::{Place, Source};
+use crate::syntax::{self, Class};
+
+#[derive(Default)]
+pub struct Answers {
+    pub queries: Vec<Found<Figure>>,
+    pub verdicts: Vec<Found<Standing>>,
+}
+
+/// A query or a test, and what it came to.
+#[derive(Clone, Debug)]
+pub struct Found<T> {
+    pub wording: Arc<Wording>,
+    pub loops: Vec<(String, Value)>,
+    pub place: Place,
+    pub result: T,
+    /// The file that was run, which may have imported the one that `place` is in.
+    script: Arc<Source>,
+    test: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Wording {
+    /// On one line, without comments.
+    pub text: String,
+    /// The same however the text is laid out.
+    pub tokens: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Standing {
+    Passed,
+    /// With the loop variables of each assertion that failed inside a test.
+    Failed(IndexSet<String>),
+    Stopped,
+}
+
+impl Answers {
+    pub fn of(source: &Arc<Source>, files: Arc<dyn Files>, options: &Options) -> Result<Self, Vec<Diagnostic>> {
+        let mut answers = Self::default();
+        let script = Script::of(source);
+        if script.parts.is_empty() && script.errors.is_empty() {
+            return Ok(answers);
+        }
+        let mut finder = Finder { script: source, wordings: HashMap::new() };
+        let options = Options { mode: Mode::Run, detail: false, sightings: true, ..options.clone() };
+        script.run(&mut Engine::new(files, options), &mut |event| match event {
+            Event::Sighting(seen) => {
+                answers.queries.push(finder.found(seen.place, seen.test, seen.loops, seen.headline))
+            }
+            // A statement such as `probability(...)` asks a question too, though it holds no query.
+            Event::Report(report) if matches!(report.kind, "value" | "roll") => {
+                let headline = Figure { value: report.value, accuracy: report.accuracy };
+                answers.queries.push(finder.found(report.place, None, report.loops, headline));
+            }
+            Event::Verdict(verdict) => answers.verdicts.push(finder.verdict(verdict)),
+            Event::Report(_) | Event::Warning(_) => {}
+        })?;
+        Ok(answers)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.queries.is_empty() && self.verdicts.is_empty()
+    }
+
+    pub fn extend(&mut self, more: Self) {
+        self.queries.extend(more.queries);
+        self.verdicts.extend(more.verdicts);
+    }
+}
+
+struct Finder<'a> {
+    script: &'a Arc<Source>,
+    /// A search asks the same query thousands of times.
+    wordings: HashMap<String, Arc<Wording>>,
+}
+
+impl Finder<'_> {
+    fn found<T>(&mut self, place: Place, test: Option<String>, loops: Vec<(String, Value)>, result: T) -> Found<T> {
+        let text = place.text();
+        let wording = self.wordings.entry(text.into()).or_insert_with(|| Wording::of(text)).clone();
+        Found { wording, loops, place, result, script: self.script.clone(), test }
+    }
+
+    fn verdict(&mut self, verdict: Verdict) -> Found<Standing> {
+        let inner_loops = verdict.failures.iter().map(|failure| failure.loops.get(verdict.loops.len()..));
+        let standing = match verdict.error {
+            Some(_) => Standing::Stopped,
+            None if verdict.passed() => Standing::Passed,
+            None => Standing::Failed(inner_loops.flatten().filter(|loops| !loops.is_empty()).map(bindings).collect()),
+        };
+        let Some(name) = verdict.test else { return self.found(verdict.place, None, verdict.loops, standing) };
+        let wording = Wording::of(&format!("test {}", quoted(&name)));
+        let script = self.script.clone();
+        Found { wording, loops: verdict.loops, place: verdict.place, result: standing, script, test: None }
+    }
+}
+
+impl Standing {
+    pub fn word(&self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed(_) => "failed",
+            Self::Stopped => "error",
+        }
+    }
+}
+
+impl Wording {
+    fn of(source: &str) -> Arc<Self> {
+        let (mut text, mut tokens, mut done) = (String::new(), String::new(), 0);
+        for lexeme in syntax::tokens(source).into_iter().filter(|lexeme| lexeme.class != Class::Comment) {
+            let token = &source[lexeme.range.clone()];
+            text.extend([if lexeme.range.start > done { " " } else { "" }, token]);
+            done = lexeme.range.end;
+            // Entries may be parted by commas or by line breaks.
+            if lexeme.class != Class::Newline && !matches!(token, "," | ";") {
+                tokens.extend([token, " "]);
+            }
+        }
+        Arc::new(Self { text: one_line(&text), tokens })
+    }
+}
+
+impl<T> Item for Found<T> {
+    fn identity(&self) -> (&str, String) {
+        (&self.wording.tokens, bindings(&self.loops))
+    }
+
+    fn home(&self) -> [Option<&str>; 2] {
+        [Some(&self.script.name), self.test.as_deref()]
+    }
+}

@@ -1,0 +1,89 @@
+//! The differences between two sets of answers.
+
+use std::collections::HashSet;
+
+use super::answers::{Answers, Found, Standing};
+use super::movement::{self, Movement};
+use super::pairing::{self, Item};
+use crate::report::Figure;
+
+/// All that `combat diff` has to say.
+pub struct Diff<'a> {
+    /// As the user named it.
+    pub revision: &'a str,
+    pub commit: &'a str,
+    pub files: Vec<(String, FileChange)>,
+    pub changes: Changes<'a>,
+}
+
+/// A file that is broken at either end is not compared at all.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FileChange {
+    Added,
+    Removed,
+    Broken,
+    WasBroken,
+}
+
+#[derive(Default)]
+pub struct Changes<'a> {
+    /// Tests and assertions whose verdicts differ. One that only came or went is here if it failed.
+    pub flipped: Vec<Change<'a, Standing>>,
+    /// Largest first.
+    pub moved: Vec<Change<'a, Figure>>,
+    pub added: Vec<Change<'a, Figure>>,
+    pub removed: Vec<Change<'a, Figure>>,
+    pub unchanged: usize,
+    pub within_noise: usize,
+}
+
+pub struct Change<'a, T> {
+    /// The query or test as it is now or, if it is gone, as it was.
+    pub subject: &'a Found<T>,
+    pub old: Option<&'a T>,
+    pub new: Option<&'a T>,
+}
+
+impl<'a> Changes<'a> {
+    pub fn between(old: &'a Answers, new: &'a Answers) -> Self {
+        let mut changes = Self::default();
+        for change in distinct(&old.queries, &new.queries, |figure| format!("{:?}", figure.value)) {
+            match (change.old, change.new) {
+                (None, _) => changes.added.push(change),
+                (_, None) => changes.removed.push(change),
+                (Some(old), Some(new)) => match movement::movement(old, new) {
+                    Movement::Still => changes.unchanged += 1,
+                    Movement::Noise => changes.within_noise += 1,
+                    Movement::Moved => changes.moved.push(change),
+                },
+            }
+        }
+        changes.moved.sort_by(|first, second| second.size().total_cmp(&first.size()));
+
+        let passes = |standing: Option<&Standing>| standing.is_none_or(|standing| *standing == Standing::Passed);
+        changes.flipped = distinct(&old.verdicts, &new.verdicts, |standing| format!("{standing:?}"));
+        changes.flipped.retain(|change| change.old != change.new && !(passes(change.old) && passes(change.new)));
+        changes.flipped.sort_by_key(|change| passes(change.new));
+        changes
+    }
+}
+
+impl Change<'_, Figure> {
+    fn size(&self) -> f64 {
+        self.old.zip(self.new).map_or(0.0, |(old, new)| movement::size(&old.value, &new.value))
+    }
+}
+
+/// Pairs old with new. A question that is asked twice, with the same results, is listed once.
+fn distinct<'a, T>(old: &'a [Found<T>], new: &'a [Found<T>], exactly: fn(&T) -> String) -> Vec<Change<'a, T>> {
+    let mut seen = HashSet::new();
+    let pairs = pairing::pair(old, new, |found| exactly(&found.result)).into_iter();
+    let changes = pairs.filter_map(|(old, new)| {
+        let [before, after] = [old, new].map(|found| found.map(|found| &found.result));
+        Some(Change { subject: new.or(old)?, old: before, new: after })
+    });
+    changes
+        .filter(|change| seen.insert((change.subject.identity(), change.old.map(exactly), change.new.map(exactly))))
+        .collect()
+}

@@ -1,0 +1,13 @@
+//! How answers have moved between two versions of the same files.
+
+mod answers;
+mod changes;
+mod data;
+mod movement;
+mod pairing;
+mod revision;
+mod show;
+
+pub use answers::Answers;
+pub use changes::{Changes, Diff, FileChange};
+pub use revision::Revision;
