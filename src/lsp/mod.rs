@@ -1,1 +1,5 @@
 //! The language server.
+
+mod formatting;
+
+pub use formatting::formatted;

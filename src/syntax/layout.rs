@@ -11,8 +11,9 @@ use crate::limits::NESTING;
 use crate::source::Span;
 
 /// Where a bracket that the text never closes is taken to end.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Mend {
+    #[default]
     AtTheEnd,
     /// Before the first line that is indented no further than the bracket's own.
     ByIndent,
@@ -20,6 +21,7 @@ pub enum Mend {
 
 #[derive(Default)]
 pub struct Layout {
+    pub mend: Mend,
     /// Balanced. A closing bracket that the text lacks has an empty span.
     pub tokens: Vec<Token>,
     /// The tokens from each such bracket to its stand-in.
@@ -44,7 +46,7 @@ struct Balancer {
 
 /// `tokens` has no comments.
 pub fn lay_out(text: &str, tokens: &[Token], mend: Mend) -> Result<Layout, Fault> {
-    let mut balancer = Balancer { layout: Layout::default(), open: Vec::new(), lacking: [0; 3] };
+    let mut balancer = Balancer { layout: Layout { mend, ..Layout::default() }, open: Vec::new(), lacking: [0; 3] };
     balancer.layout.tokens.reserve(tokens.len());
     for token in tokens {
         if let Some(closer) = token.kind.closer() {
@@ -157,8 +159,8 @@ impl Balancer {
         if !tokens[index..].iter().any(|token| token.kind == Kind::OpenText) {
             let fault = Fault::new(format!("this `{}` is never closed", opener.kind.spelling()));
             faults.push(fault.at(opener.span).hint(format!("add the `{}` that closes it", closer.spelling())));
-            unclosed.push(index..tokens.len());
         }
+        unclosed.push(index..tokens.len());
         tokens.push(Token { kind: closer, span: Span { start: last.span.end, ..last.span } });
     }
 }

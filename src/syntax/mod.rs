@@ -1,15 +1,21 @@
 //! Tokens, the syntax tree, the parser and the formatter. Nothing here knows what a script means.
 
+#[cfg(test)]
+mod arbitrary;
 pub mod ast;
 mod classify;
+mod format;
 mod layout;
 mod lexer;
 mod mistakes;
 mod parser;
 mod spelling;
+#[cfg(test)]
+mod tests;
 mod token;
 
 pub use classify::{Class, Lexeme, tokens};
+pub use format::format;
 pub use token::{KEYWORDS, RESERVED_WORDS};
 
 use crate::fault::{Cause, Fault};
@@ -40,7 +46,7 @@ pub fn parse(file: FileId, text: &str, part: std::ops::Range<usize>) -> (ast::Sc
 fn statements(text: &str, tokens: &[Token]) -> Result<(Vec<ast::Statement>, Vec<Fault>), Fault> {
     let plain = lay_out(text, tokens, Mend::AtTheEnd)?;
     let (statements, faults) = parser::statements(text, &plain);
-    if plain.faults.is_empty() && plain.tokens.iter().all(|token| token.span.start < token.span.end) {
+    if plain.faults.is_empty() && plain.unclosed.is_empty() {
         return Ok((statements, faults));
     }
     // Counting brackets shows that one is unclosed, but it takes the indentation to show which.

@@ -206,7 +206,7 @@ impl Kinds {
         self.and(kinds) == self
     }
 
-    pub fn iter(self) -> impl Iterator<Item = Kind> {
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = Kind> {
         Kind::ALL.iter().copied().filter(move |&kind| self.has(kind))
     }
 

@@ -225,7 +225,8 @@ impl Mistake<'_> {
                     "is" if after_value => Some("to compare, write `==`".into()),
                     word @ ("elif" | "elsif" | "elseif") => foreign_keyword(word).map(String::from),
                     word => {
-                        let words = self.wanted.iter().filter(|kind| kind.is(Kinds::WORDS)).map(Kind::spelling);
+                        // Backwards, so that `within` wins a tie with `with`.
+                        let words = self.wanted.iter().rev().filter(|kind| kind.is(Kinds::WORDS)).map(Kind::spelling);
                         did_you_mean(
                             word,
                             words.filter(|keyword| keyword.len() > 2 || keyword.eq_ignore_ascii_case(word)),
@@ -245,9 +246,7 @@ impl Mistake<'_> {
             return Some(hint.into());
         }
         let hint = match found {
-            Kind::Newline if self.wanted.has(Kind::OpenBrace) && self.kind(self.at + 1) == Kind::OpenBrace => {
-                "move the `{` up to the end of this line"
-            }
+            _ if self.has_brace_on_next_line() => "move the `{` up to the end of this line",
             Kind::Extends if first == Kind::Modifier => "a modifier extends nothing; apply both: `x with a with b`",
             Kind::Else => "`else` follows the `}` of an `if`",
             _ if first == Kind::Fn && self.wanted == Kind::OpenParen.into() => {

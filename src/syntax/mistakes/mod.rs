@@ -3,7 +3,7 @@
 mod hints;
 mod tokens;
 
-use super::layout::Layout;
+use super::layout::{Layout, Mend};
 use super::token::{Kind, Kinds, Token};
 use crate::fault::{Cause, Fault};
 use crate::limits::NESTING;
@@ -70,7 +70,7 @@ impl Mistake<'_> {
         } else if self.is_left_dangling() {
             self.at - 1
         } else {
-            self.at
+            self.at + usize::from(self.has_brace_on_next_line())
         }
     }
 
@@ -106,12 +106,21 @@ impl Mistake<'_> {
 
     fn follows_from_unclosed_bracket(&self) -> bool {
         self.layout.unclosed.iter().any(|tokens| {
-            self.at == tokens.end
-                || (tokens.contains(&self.at)
-                    && self.at > tokens.start
-                    && self.kind(tokens.end) != Kind::CloseBrace
-                    && self.wanted.has(self.kind(tokens.end)))
+            let closer = self.kind(tokens.end);
+            let belongs_here =
+                self.layout.mend == Mend::ByIndent && closer != Kind::CloseBrace && self.wanted.has(closer);
+            (tokens.end..=tokens.end + 1).contains(&self.at) || (belongs_here && tokens.contains(&self.at))
         })
+    }
+
+    fn has_brace_on_next_line(&self) -> bool {
+        self.found() == Kind::Newline && self.wanted.has(Kind::OpenBrace) && self.kind(self.at + 1) == Kind::OpenBrace
+    }
+
+    /// Whether a line after the last could carry the statement on.
+    fn could_go_on(&self) -> bool {
+        let negates = self.before() == Kind::Minus && (self.at < 2 || !self.kind(self.at - 2).is(Kinds::VALUE_ENDS));
+        (self.before().is(Kinds::JOINERS) && !negates && !self.wanted.has(Kind::Plus)) || self.wants_only_for()
     }
 
     /// A line ends in an operator, and the next is plainly a new statement.
@@ -137,8 +146,7 @@ impl Mistake<'_> {
             _ => Fault::new(format!("expected {needed}, found {}", quote(self.written(self.at))))
                 .at(self.token(self.at).span),
         };
-        let goes_on = (self.before().is(Kinds::JOINERS) && !self.wanted.has(Kind::Plus)) || self.wants_only_for();
-        let fault = if at_end && goes_on { fault.because(Cause::Unfinished) } else { fault };
+        let fault = if at_end && self.could_go_on() { fault.because(Cause::Unfinished) } else { fault };
         let fault = match (self.start + 1..self.at).rev().find(|&index| self.kind(index) == Kind::Newline) {
             Some(index) if !line_ended && self.at - index <= 2 && self.kind(index - 1).is(Kinds::JOINERS) => {
                 fault.related(self.token(index - 1).span, "this carries the statement on to the next line")
@@ -153,7 +161,7 @@ impl Mistake<'_> {
     }
 
     fn wants_only_for(&self) -> bool {
-        self.wanted.has(Kind::For) && !self.wanted.has(Kind::CloseSquare) && !self.wants_value()
+        self.wanted.has(Kind::For) && !self.wanted.has(Kind::CloseSquare) && !self.wanted.has(Kind::Name)
     }
 
     fn wants_only_within(&self) -> bool {

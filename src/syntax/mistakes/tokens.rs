@@ -35,6 +35,10 @@ impl Mistake<'_> {
         self.before().is(Kinds::VALUE_ENDS) && self.token(self.at - 1).span.end == self.token(self.at).span.start
     }
 
+    fn after_bare_question(&self) -> bool {
+        self.last_taken().is_some_and(|last| Kind::of_word(&format!("{}?", self.written(last))) != Kind::Name)
+    }
+
     fn bad_number(&self, written: &str) -> Fault {
         let hint = if let Some(digits) = written.strip_prefix('.') {
             if self.touches_value() && self.before() != Kind::Number {
@@ -80,7 +84,9 @@ impl Mistake<'_> {
             "…" => "..",
             "%" => return Some("a percentage has no space, as in `25%`; a remainder is `a mod b`".into()),
             "?" if self.before().is(Kinds::QUERIES) => self.before().spelling(),
-            "?" if self.touches_value() => return Some("only `ohko?`, `ko?` and `win?` end in `?`".into()),
+            "?" if self.touches_value() || self.after_bare_question() => {
+                return Some("only `ohko?`, `ko?` and `win?` end in `?`, with no space".into());
+            }
             "?" => return Some("a choice is written `if test { a } else { b }`".into()),
             "\\" => return Some("to go on to the next line, end this one with an operator".into()),
             _ => return None,
