@@ -6,8 +6,10 @@ use std::sync::OnceLock;
 use anstream::AutoStream;
 use clap::ColorChoice;
 
+use super::indicator::Indicator;
 use crate::diagnostic::Diagnostic;
 use crate::render::{self, Style};
+use crate::session::Options;
 
 pub struct Console {
     /// How to draw what goes to standard output.
@@ -16,6 +18,7 @@ pub struct Console {
     pub err: Style,
     /// What ended standard output; nothing more is written to it.
     broken: OnceLock<io::Error>,
+    indicator: Indicator,
 }
 
 impl Console {
@@ -29,6 +32,7 @@ impl Console {
             out: style(AutoStream::choice(&io::stdout()), io::stdout().is_terminal()),
             err: style(AutoStream::choice(&io::stderr()), io::stderr().is_terminal()),
             broken: OnceLock::new(),
+            indicator: Indicator::default(),
         }
     }
 
@@ -37,6 +41,7 @@ impl Console {
         if self.is_closed() {
             return;
         }
+        let _hidden = self.indicator.hide();
         let mut out = AutoStream::always(io::stdout().lock());
         if let Err(error) = out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
             self.broken.get_or_init(|| error);
@@ -45,6 +50,7 @@ impl Console {
 
     /// Writes to standard error, adding no newline.
     pub fn eprint(&self, text: &str) {
+        let _hidden = self.indicator.hide();
         // There is nowhere left to report a failure to.
         let _ = AutoStream::always(io::stderr().lock()).write_all(text.as_bytes());
     }
@@ -52,6 +58,11 @@ impl Console {
     /// Draws errors or warnings on standard error.
     pub fn diagnose(&self, diagnostics: &[Diagnostic]) {
         self.eprint(&render::diagnostic::render_all(diagnostics, self.err));
+    }
+
+    /// Does `work`, with a progress bar if it is slow and a terminal is there to show one.
+    pub fn showing<T>(&self, options: &Options, work: impl FnOnce() -> T) -> T {
+        if io::stderr().is_terminal() { self.indicator.during(options, work) } else { work() }
     }
 
     pub fn is_closed(&self) -> bool {

@@ -30,11 +30,11 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(flags: Flags) -> Self {
+    pub fn new(flags: &Flags) -> Self {
         let defaults = Options::default();
         let options = Options {
             detail: flags.format != Format::Json,
-            overrides: flags.set,
+            overrides: flags.set.clone(),
             seed: flags.seed.unwrap_or(defaults.seed),
             max_work: flags.max_work.unwrap_or(defaults.max_work),
             max_memory: flags.max_memory.unwrap_or(defaults.max_memory),
@@ -51,6 +51,11 @@ impl Context {
     /// A fresh engine that reads from the disk.
     pub fn engine(&self, mode: Mode) -> Engine {
         Engine::new(self.disk.clone(), self.options(mode))
+    }
+
+    /// Does `work`, showing the progress of any engine made from this context.
+    pub fn working<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.console.showing(&self.options, work)
     }
 
     /// Prints the errors, and gives the status that goes with them.

@@ -6,7 +6,7 @@ use super::diagnostic::{self, location};
 use super::number;
 use super::style::{Ink, Style, WIDTH, clip, harmless, one_line, padding, wrap};
 use super::text::omission;
-use crate::report::{Accuracy, Figure, Value};
+use crate::report::{Accuracy, Figure};
 use crate::session::{Failure, Verdict};
 
 /// On a terminal, the failures of one test that are shown.
