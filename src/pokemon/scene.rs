@@ -15,6 +15,8 @@ pub struct Battle {
     pub sets: SmallVec<[Set; 2]>,
     pub field: Field,
     pub question: Question,
+    /// Whether the tally cell sums the second side's healing.
+    pub counts_healing: bool,
 }
 
 /// How much of a battle a question plays out; each takes in more than the one before.
@@ -179,7 +181,7 @@ impl Battle {
         if mon.ability != Ability::Other && self.everyone().any(gas) && !shielded && !mon.keeps_ability() {
             mon.ability = Ability::Other;
         }
-        mon.item_works &= mon.ability != Ability::Klutz || shielded;
+        mon.item_works &= mon.ability != Ability::Klutz || shielded || item == Item::TrainingWeight;
         if mon.item_works {
             mon.item = item;
         }

@@ -17,6 +17,8 @@ pub struct Set {
     pub species: Option<&'static Species>,
     pub training: Training,
     pub stats: Stats,
+    /// From 1 to its max HP.
+    pub hp: i32,
     /// Its original types.
     pub types: Types,
     pub ability: Option<&'static AbilityEntry>,
@@ -84,6 +86,11 @@ impl Set {
         self.stats[Stat::Hp]
     }
 
+    /// The base stat from which its training gives this stat; `None` where that is overridden.
+    pub fn base_behind(&self, stat: Stat) -> Option<i32> {
+        Some(self.species?.base_stats[stat]).filter(|&base| self.training.stat(stat, base) == self.stats[stat])
+    }
+
     /// Whether it is any forme of the species.
     pub fn is_a(&self, base: &str) -> bool {
         self.species.is_some_and(|species| species.base == base)
@@ -105,6 +112,15 @@ impl Training {
         match stat {
             Stat::Hp => core + self.level + 10,
             _ => (core + 5) * self.nature_percent(stat) / 100,
+        }
+    }
+
+    /// The sum that [`Self::stat`] does, for a stat other than HP.
+    pub fn working(&self, stat: Stat, base: i32) -> String {
+        let sum = format!("(2 × {base} + {} + {}/4) × {}/100 + 5", self.ivs[stat], self.evs[stat], self.level);
+        match self.nature_percent(stat) {
+            100 => sum,
+            percent => format!("({sum}) × {percent}/100"),
         }
     }
 

@@ -1,5 +1,9 @@
 //! Where everything that can change in a battle lies among the cells of the fight's state.
 
+use smallvec::SmallVec;
+
+pub type Cells = SmallVec<[i32; 20]>;
+
 /// The cells for a number of combatants. Their hp comes first, then the acting order.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout(pub usize);
@@ -24,8 +28,8 @@ impl Layout {
         4 * self.0
     }
 
-    /// What a lone attack came to.
-    pub fn damage(self) -> usize {
+    /// The damage of a lone attack, or the second side's healing over turns, where either is asked for.
+    pub fn tally(self) -> usize {
         4 * self.0 + 1
     }
 

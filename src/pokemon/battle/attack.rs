@@ -31,11 +31,12 @@ const HITS_PLANNED: Bits = AIMED.then(4);
 const HITS_DONE: Bits = HITS_PLANNED.then(4);
 const TERA_SHELL: Bits = HITS_DONE.then(1);
 const MOVES_LAST: Bits = TERA_SHELL.then(1);
+const CONVERTED: Bits = MOVES_LAST.then(1);
 
 impl<'a, L: Log> Play<'a, '_, L> {
     pub fn attack(&mut self, who: usize, luck: &mut impl Luck) -> Flow {
         let Some(attack) = &self.battle.sets[who].attack else { return Flow::Done };
-        if self.progress(AIMED) != 0 {
+        if self.is_aimed() {
             let waiting = &mut self.cells[self.battle.layout().blow()..][..Layout::BLOW_CELLS];
             let blow = Blow::unpack(waiting);
             waiting.fill(0);
@@ -46,6 +47,11 @@ impl<'a, L: Log> Play<'a, '_, L> {
             return Flow::Done;
         }
         self.aim(who, attack, luck)
+    }
+
+    /// Whether a blow waits for its roll.
+    pub fn is_aimed(&self) -> bool {
+        self.progress(AIMED) != 0
     }
 
     fn progress(&self, part: Bits) -> i32 {
@@ -60,6 +66,7 @@ impl<'a, L: Log> Play<'a, '_, L> {
     pub fn begin(&mut self, who: usize, attack: &Move) -> bool {
         if mark::RECHARGING.is_on(self.cells[self.battle.layout().marks(who)]) {
             self.mark(who, mark::RECHARGING, false);
+            self.mark(who, mark::STREAK, 0);
             self.say(|| "must recharge".into());
             return false;
         }
@@ -72,27 +79,14 @@ impl<'a, L: Log> Play<'a, '_, L> {
         true
     }
 
-    /// The hit that is due next.
-    pub fn strike(&self, who: usize, attack: &'a Move) -> Strike<'_> {
-        let mut strike = Strike::new(self.scene(), who, self.progress(TARGET) as usize, attack);
-        if self.progress(HITS_DONE) > 0 {
-            strike.hit_number += self.progress(HITS_DONE);
-            strike.settled =
-                Settled { tera_shell: self.progress(TERA_SHELL) != 0, moves_last: self.progress(MOVES_LAST) != 0 };
-        }
-        strike
-    }
-
     fn aim(&mut self, who: usize, attack: &'a Move, luck: &mut impl Luck) -> Flow {
-        let strike = self.strike(who, attack);
+        let strike = due_strike(Scene { battle: self.battle, cells: self.cells }, who, attack);
         let (first, lucky, target) = (strike.hit_number == 1, self.battle.field.luck, strike.target.who);
         let spreads = strike.is_spread() && self.battle.foes_of(who).any(|foe| foe > target && self.stands(foe));
 
         if let Some(stop) = first.then(|| strike.stop()).flatten() {
             let damped = strike.is_damped();
-            let scene = Scene { battle: self.battle, cells: self.cells };
             self.log.note(|| {
-                let strike = Strike::new(scene, who, target, attack);
                 let what = format!("{} fails on {}: {}", attack.title(), strike.target.set.name, strike.describe(stop));
                 Step { what, value: String::new() }
             });
@@ -120,6 +114,7 @@ impl<'a, L: Log> Play<'a, '_, L> {
         self.advance(HITS_PLANNED, planned);
         self.advance(TERA_SHELL, settled.tera_shell);
         self.advance(MOVES_LAST, settled.moves_last);
+        self.advance(CONVERTED, settled.converted);
         if blow.fixed || self.is_decisive(&blow) {
             return self.land(who, attack, &blow, luck);
         }
@@ -180,8 +175,7 @@ impl<'a, L: Log> Play<'a, '_, L> {
         }
         // What a move costs its user cannot change what one use does to the target.
         if self.battle.question >= Question::Turns {
-            let landed_as = (self.progress(LANDED_AS) as usize).checked_sub(1).map(|kind| Type::ALL[kind].0);
-            self.after_use(who, attack, landed_as);
+            self.after_use(who, attack, landed_as(self.cells[self.battle.layout().progress()]));
         }
         self.close()
     }
@@ -197,6 +191,23 @@ impl<'a, L: Log> Play<'a, '_, L> {
             *cell = (*cell).max(outcome as i32);
         }
     }
+}
+
+/// The hit that is due next, in a use that has begun.
+pub fn due_strike<'a>(scene: Scene<'a>, who: usize, attack: &'a Move) -> Strike<'a> {
+    let progress = scene.cells[scene.battle.layout().progress()];
+    let mut strike = Strike::new(scene, who, TARGET.get(progress) as usize, attack);
+    if let Some(kind) = landed_as(progress).filter(|_| HITS_DONE.is_on(progress)) {
+        let [tera_shell, moves_last, converted] = [TERA_SHELL, MOVES_LAST, CONVERTED].map(|part| part.is_on(progress));
+        strike.settled = Settled { tera_shell, moves_last, converted };
+        strike.form.kind = kind;
+        strike.hit_number += HITS_DONE.get(progress);
+    }
+    strike
+}
+
+fn landed_as(progress: i32) -> Option<Type> {
+    (LANDED_AS.get(progress) as usize).checked_sub(1).map(|kind| Type::ALL[kind].0)
 }
 
 /// True so many times in `of`. What is certain asks for no luck.

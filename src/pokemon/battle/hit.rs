@@ -1,6 +1,6 @@
 //! What one hit does to both Pokémon, in the game's order.
 
-use super::play::{Play, rounded_share};
+use super::play::{Play, Toll, rounded_share};
 use crate::pokemon::damage::Blow;
 use crate::pokemon::dex::{Ability, Item, Move, Script, Stat, Trait, Type};
 use crate::pokemon::field::{Terrain, Weather};
@@ -38,7 +38,7 @@ impl<L: Log> Play<'_, '_, L> {
     /// Counts the damage instead of dealing it, and makes only the changes that a later hit of the move would meet.
     pub fn measure(&mut self, hit: &Hit, damage: i32) -> i32 {
         let target = &hit.target;
-        self.cells[self.battle.layout().damage()] += damage;
+        self.cells[self.battle.layout().tally()] += damage;
         self.cells[target.who] = target.hp.min(target.max_hp() - 1).max(1);
         if hit.blow.eats_berry {
             self.lose_item(target, "is eaten");
@@ -68,7 +68,7 @@ impl<L: Log> Play<'_, '_, L> {
             self.knock_off(hit);
         }
         if disguised {
-            self.chip(target, target.share(8), "the broken Disguise");
+            self.chip(target, target.share(8), target.ability_name());
         }
         self.check_berry(target.who);
         self.check_berry(user.who);
@@ -89,6 +89,9 @@ impl<L: Log> Play<'_, '_, L> {
             }
             _ => None,
         };
+        if let Some(name) = saviour {
+            self.toll(target, Toll::Spared(name));
+        }
         self.change_hp(target, if saviour.is_some() { 1 - target.hp } else { -damage }, || {
             let verb = if blow.crit { "crits" } else { "hits" };
             let saved = saviour.map_or(String::new(), |name| format!(", but {name} leaves 1 HP"));

@@ -6,15 +6,18 @@ mod berry;
 mod hit;
 mod order;
 mod play;
+mod preview;
 mod stages;
 mod upkeep;
 
 pub use attack::Outcome;
+pub use play::Toll;
+pub use preview::Preview;
 
 use self::play::Play;
 use super::dex::Item;
 use super::scene::{Battle, Scene};
-use super::state::{TERRAIN, WEATHER, mark};
+use super::state::{Cells, TERRAIN, WEATHER, mark};
 use crate::process::{Flow, Log, Luck};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,12 +33,14 @@ pub enum Act {
 }
 
 impl Battle {
-    /// Fills in the state before anything happens; the hp cells are set, and the rest are 0.
-    pub fn set_up(&self, cells: &mut [i32]) {
+    /// The state before anything happens.
+    pub fn first_state(&self) -> Cells {
         let layout = self.layout();
+        let mut cells = Cells::from_elem(0, layout.cells());
         cells[layout.weather_and_terrain()] =
             WEATHER.of(self.field.weather as u8) | TERRAIN.of(self.field.terrain as u8);
         for (who, set) in self.sets.iter().enumerate() {
+            cells[who] = set.hp;
             cells[layout.stages(who)] = set.boosts.0;
             cells[layout.marks(who)] = mark::SEEDED.of(set.leech_seed)
                 | mark::SALT_CURED.of(set.salt_cure)
@@ -44,16 +49,17 @@ impl Battle {
         for who in
             self.everyone().filter(|&who| self.sets[who].item.is_some_and(|item| item.effect == Item::BoosterEnergy))
         {
-            let scene = Scene { battle: self, cells };
+            let scene = Scene { battle: self, cells: &cells };
             let mon = scene.mon(who);
             if mon.item_works && scene.feeds_paradox(&mon) == Some(false) {
                 cells[layout.marks(who)] |= mark::ENERGISED.of(true) | mark::ITEM_GONE.of(true);
             }
         }
+        cells
     }
 
     pub fn step(&self, act: Act, cells: &mut [i32], luck: &mut impl Luck, log: &mut impl Log) -> Flow {
-        let mut play = Play { battle: self, cells, log };
+        let mut play = Play { battle: self, cells, log, tolls: None };
         match act {
             Act::Start(who) => play.enter(who),
             Act::Order => play.order(luck),

@@ -11,6 +11,15 @@ pub struct Play<'a, 's, L> {
     pub battle: &'a Battle,
     pub cells: &'s mut [i32],
     pub log: &'s mut L,
+    /// Collects what moves the second side's hp besides the hits, if anyone asks.
+    pub tolls: Option<&'s mut Vec<Toll>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Toll {
+    Hurt(&'static str),
+    Healed(&'static str),
+    Spared(&'static str),
 }
 
 impl<'a, L: Log> Play<'a, '_, L> {
@@ -50,19 +59,34 @@ impl<'a, L: Log> Play<'a, '_, L> {
     }
 
     /// Damage that is not a move's own, which Magic Guard stops.
-    pub fn chip(&mut self, mon: &Mon, amount: i32, why: &str) -> i32 {
+    pub fn chip(&mut self, mon: &Mon, amount: i32, why: &'static str) -> i32 {
         if mon.ability == Ability::MagicGuard {
             return 0;
         }
+        self.toll(mon, Toll::Hurt(why));
         self.change_hp(mon, -amount.max(1), || format!("{why} hurts {}", mon.set.name))
     }
 
-    pub fn heal(&mut self, mon: &Mon, amount: i32, why: &str) {
-        self.change_hp(mon, amount.max(1), || format!("{why} heals {}", mon.set.name));
+    pub fn heal(&mut self, mon: &Mon, amount: i32, why: &'static str) {
+        let healed = self.change_hp(mon, amount.max(1), || format!("{why} heals {}", mon.set.name));
+        if healed > 0 {
+            self.toll(mon, Toll::Healed(why));
+        }
+        if self.battle.counts_healing && mon.who == self.battle.defender() {
+            self.cells[self.battle.layout().tally()] += healed;
+        }
+    }
+
+    pub fn toll(&mut self, mon: &Mon, toll: Toll) {
+        if let Some(tolls) =
+            self.tolls.as_mut().filter(|tolls| mon.who == self.battle.defender() && !tolls.contains(&toll))
+        {
+            tolls.push(toll);
+        }
     }
 
     /// Gives `drinker` hp that was drained from `victim`.
-    pub fn drain(&mut self, drinker: &Mon, victim: &Mon, amount: i32, why: &str) {
+    pub fn drain(&mut self, drinker: &Mon, victim: &Mon, amount: i32, why: &'static str) {
         let amount = X1_3_DOWN.when(drinker.item == Item::BigRoot).apply(amount.max(1).into()) as i32;
         if victim.ability == Ability::LiquidOoze {
             self.chip(drinker, amount, victim.ability_name());

@@ -58,7 +58,7 @@ impl<L: Log> Play<'_, '_, L> {
     fn weather(&mut self, mon: &Mon) {
         let ability = mon.ability_name();
         match (self.scene().weather_on(mon), mon.ability) {
-            (Weather::Sand, _) if !is_sandproof(mon) => _ = self.chip(mon, mon.share(16), "the sandstorm"),
+            (Weather::Sand, _) if !is_sandproof(mon) => _ = self.chip(mon, mon.share(16), "sandstorm"),
             (Weather::Sun, Ability::DrySkin | Ability::SolarPower) => _ = self.chip(mon, mon.share(8), ability),
             (Weather::Rain, Ability::DrySkin) => self.heal(mon, mon.share(8), ability),
             (Weather::Rain, Ability::RainDish) | (Weather::Snow, Ability::IceBody) => {
@@ -98,10 +98,10 @@ impl<L: Log> Play<'_, '_, L> {
             Status::Toxic => {
                 let turns = (mon.count(mark::TOXIC_TURNS) + 1).min(MOST_TOXIC_TURNS);
                 self.mark(mon.who, mark::TOXIC_TURNS, turns);
-                self.chip(mon, mon.share(16) * turns, "bad poison");
+                self.chip(mon, mon.share(16) * turns, "toxic");
             }
             Status::Burn => {
-                _ = self.chip(mon, mon.share(if mon.ability == Ability::Heatproof { 32 } else { 16 }), "the burn")
+                _ = self.chip(mon, mon.share(if mon.ability == Ability::Heatproof { 32 } else { 16 }), "burn")
             }
             _ => {}
         }

@@ -21,7 +21,11 @@ impl Source<'_> {
     pub(super) fn staged(self, role: &str, log: &mut impl Log) -> i64 {
         let Self { mon, stat, stage } = self;
         let value = mon.set.stats[stat];
-        log.note(|| Step { what: format!("{role}: {}'s {}", mon.set.name, stat.label()), value: value.to_string() });
+        log.note(|| {
+            let working = mon.set.base_behind(stat).map(|base| format!(", {}", mon.set.training.working(stat, base)));
+            let what = format!("{role}: {}'s {}{}", mon.set.name, stat.label(), working.unwrap_or_default());
+            Step { what, value: value.to_string() }
+        });
         if stage != 0 {
             log.note(|| Step {
                 what: format!("  stage {stage:+}: ×{}/{}, rounded down", 2 + stage.max(0), 2 - stage.min(0)),

@@ -12,6 +12,7 @@ mod power;
 mod speed;
 mod strike;
 
+pub use attack::Source;
 pub use blow::{Blow, ROLLS};
 pub use effectiveness::Stop;
 pub use modifier::{Modifier, X1_3_DOWN};

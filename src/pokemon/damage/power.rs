@@ -190,7 +190,7 @@ impl Strike<'_> {
             },
             Ability::IronFist => X1_2.when(self.attack.is(Trait::Punch)),
             Ability::Reckless => X1_2.when(self.attack.recoil.is_some() || self.attack.is(Trait::Crashes)),
-            _ => X1_2.when(self.converted),
+            _ => X1_2.when(self.settled.converted),
         }
     }
 

@@ -19,8 +19,6 @@ pub struct Strike<'a> {
     pub settled: Settled,
     /// Counts from 1.
     pub hit_number: i32,
-    /// An ability such as Pixilate has changed the move's type.
-    pub(super) converted: bool,
     causes: Cell<Causes>,
 }
 
@@ -37,6 +35,8 @@ pub struct Form {
 pub struct Settled {
     pub tera_shell: bool,
     pub moves_last: bool,
+    /// An ability such as Pixilate has changed the move's type.
+    pub converted: bool,
 }
 
 /// Something that changed the damage, for `explain` and the shared line to name.
@@ -88,9 +88,8 @@ impl<'a> Strike<'a> {
             target: target.as_met_by(&user, attack),
             attack,
             form: Form { kind: attack.kind, physical: false, contact: false },
-            settled: Settled { tera_shell: false, moves_last },
+            settled: Settled { moves_last, ..Settled::default() },
             hit_number: 1,
-            converted: false,
             causes: Cell::default(),
         };
         if strike.target.ability != target.ability && !attack.is(Trait::IgnoresAbility) {
@@ -119,7 +118,7 @@ impl<'a> Strike<'a> {
                     Ability::Refrigerate => Type::Ice,
                     _ => listed,
                 };
-                self.converted = kind != listed;
+                self.settled.converted = kind != listed;
                 kind
             }
             _ => listed,
