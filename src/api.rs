@@ -1,8 +1,6 @@
 //! The public library: a session, and ways to read what it finds.
 
 use std::fmt;
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,11 +8,11 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use crate::diagnostic::Diagnostic;
-use crate::limits;
+use crate::disk::Disk;
 use crate::markdown;
 use crate::render::{self, Style};
 use crate::report::{Accuracy, Report, Value};
-use crate::session::{Engine, Event, Files, Options, Verdict};
+use crate::session::{Engine, Event, Options, Verdict};
 use crate::source::{Place, Source};
 
 /// Runs scripts, and remembers what they declare. A clone is an independent copy.
@@ -54,20 +52,10 @@ pub struct Error {
     diagnostics: Vec<Diagnostic>,
 }
 
-struct Disk;
-
-impl Files for Disk {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        File::open(path)?.take(limits::BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        if bytes.len() > limits::BYTES { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(bytes) }
-    }
-}
-
 impl Session {
     /// A session with nothing declared, whose scripts `import` and `load` from the disk.
     pub fn new() -> Self {
-        Self { engine: Engine::new(Arc::new(Disk), Options::default()) }
+        Self { engine: Engine::new(Arc::new(Disk::default()), Options::default()) }
     }
 
     /// Replaces the top-level `let` of this name in the next run, as `--set` does.
@@ -100,10 +88,7 @@ impl Session {
 
     /// Runs a `.combat` file, or the `combat` blocks of a Markdown one. Its `output` blocks are not checked.
     pub fn run_file(&mut self, path: impl AsRef<Path>) -> Result<Run, Error> {
-        let name = path.as_ref().to_string_lossy();
-        let text = Disk.read(path.as_ref()).and_then(|bytes| io::read_to_string(bytes.as_slice()));
-        let text = text.map_err(|error| Diagnostic::error(format!("cannot read `{name}`: {error}")));
-        self.run_source(text.map(|text| Source::new(name, text)))
+        self.run_source(Disk::default().source(path.as_ref()))
     }
 
     /// Runs a script that prints exactly one report, and gives that report.

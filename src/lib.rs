@@ -17,6 +17,8 @@ pub mod cli;
 
 mod diagnostic;
 
+mod disk;
+
 mod fault;
 
 mod limits;

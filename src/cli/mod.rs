@@ -6,7 +6,6 @@ mod console;
 mod context;
 mod diff;
 mod discover;
-mod disk;
 mod flags;
 mod fmt;
 mod indicator;
@@ -27,6 +26,7 @@ pub(crate) use flags::Format;
 pub(crate) use printer::Printer;
 
 use crate::diagnostic::Diagnostic;
+use crate::disk;
 use crate::suggest;
 
 /// A worker's stack, which must hold the deepest nesting that a script is allowed.
