@@ -46,6 +46,9 @@ mod markdown;
 mod pokemon;
 
 #[cfg(feature = "cli")]
+mod help;
+
+#[cfg(feature = "cli")]
 mod lsp;
 
 #[cfg(feature = "cli")]

@@ -158,7 +158,7 @@ fn execute(command: &Command, context: &Context) -> Result<Status, Diagnostic> {
         Command::Diff(args) => context.working(|| diff::run(args, context)),
         Command::Report(args) => context.working(|| report::run(args, context)),
         Command::Fmt(args) => fmt::run(args, context),
-        Command::Repl { .. } => todo!(),
+        Command::Repl { file } => crate::repl::run(file.as_deref(), context),
         Command::Lsp { .. } => todo!(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
