@@ -41,9 +41,9 @@ pub fn statements(text: &str) -> impl Iterator<Item = StatementKind> {
     syntax::parse(FileId::default(), text, 0..text.len()).0.statements.into_iter().map(|statement| statement.kind)
 }
 
-/// Whether an entry reads `_`.
-pub fn reads_last_result(text: &str) -> bool {
-    syntax::tokens(text).into_iter().any(|token| &text[token.range] == "_")
+/// Whether `word` is one of an entry's tokens.
+pub fn has_word(text: &str, word: &str) -> bool {
+    syntax::tokens(text).into_iter().any(|token| &text[token.range] == word)
 }
 
 /// A relative path, so that a project can be moved; an absolute one between unrelated places.

@@ -125,19 +125,17 @@ impl<'a> Session<'a> {
         let (mut engine, mut steps) = (fresh_engine(self.context), self.steps.clone());
         let mut warnings = Vec::new();
         // A query changes nothing but `_`, so most need not be asked again.
-        let reads_last = |step: &Step| matches!(step, Step::Entry { text, .. } if journal::reads_last_result(text));
+        let reads_last = |step: &Step| matches!(step, Step::Entry { text, .. } if journal::has_word(text, "_"));
         let needs_queries = steps.iter().any(reads_last);
-        let last_entry = steps.iter().rposition(|step| matches!(step, Step::Entry { text, .. } if journal::statements(text).any(|kind| matches!(kind, StatementKind::Expr(_)))));
+        let last_query = steps.iter().rposition(|step| matches!(step, Step::Entry { text, .. } if only_asks(text)));
         for (index, step) in steps.iter_mut().enumerate() {
             let ran = match step {
                 Step::Load { path, rules, overrides } => {
                     self.declare(&mut engine, path, overrides).map(|chosen| *rules = chosen)
                 }
                 Step::Entry { text, broken } => {
-                    let only_asks = journal::statements(text)
-                        .all(|kind| matches!(kind, StatementKind::Expr(_)) || is_only_a_check(&kind));
-                    engine.options.mode =
-                        if only_asks && !needs_queries && last_entry != Some(index) { Mode::Check } else { Mode::Run };
+                    let is_idle = only_asks(text) && !needs_queries && last_query != Some(index);
+                    engine.options.mode = if is_idle { Mode::Check } else { Mode::Run };
                     let ran = self.run(&mut engine, &Source::new("<earlier entry>", text.as_str()), &mut |_| {});
                     engine.options.mode = Mode::Run;
                     *broken = ran.is_err();
@@ -290,4 +288,9 @@ fn fresh_engine(context: &Context) -> Engine {
 
 fn is_only_a_check(kind: &StatementKind) -> bool {
     matches!(kind, StatementKind::Assert { .. } | StatementKind::Test { .. } | StatementKind::For { .. })
+}
+
+/// Whether an entry is sure to leave every name but `_` as it was. The blocks of an `if` can assign.
+fn only_asks(text: &str) -> bool {
+    !journal::has_word(text, "if") && journal::statements(text).all(|kind| matches!(kind, StatementKind::Expr(_)))
 }
