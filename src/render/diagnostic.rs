@@ -62,7 +62,7 @@ fn draw(diagnostic: &Diagnostic, place: &Place, style: Style) -> Option<String> 
     let mut excerpts: Vec<Excerpt> = Vec::new();
     let mut labels = Vec::new();
     for (place, note, color) in marks {
-        let (excerpt, range) = Excerpt::of(place);
+        let (excerpt, range) = Excerpt::of(place, excerpts.len());
         // Places on one line share a drawing.
         let name = match excerpts.last() {
             Some(last) if last.file == excerpt.file && last.text == excerpt.text => last.name.clone(),
@@ -103,7 +103,8 @@ struct Excerpt<'a> {
 
 impl<'a> Excerpt<'a> {
     /// The line on which `place` starts, and the characters of the excerpt to underline.
-    fn of(place: &'a Place) -> (Self, Range<usize>) {
+    /// `index` keeps its name apart from the others.
+    fn of(place: &'a Place, index: usize) -> (Self, Range<usize>) {
         let source = &place.source.text;
         let start = source.floor_char_boundary(place.range.start);
         let end = source.floor_char_boundary(place.range.end).max(start);
@@ -123,7 +124,7 @@ impl<'a> Excerpt<'a> {
         let length = shown[..shown.len().min(end - start)].chars().count().max(1);
         // The last space gives a place at the end of the line something to point at.
         let text = format!("{}{}{}{ellipsis} ", "\n".repeat(blank_lines), harmless(&lead), harmless(shown));
-        let name = format!("{}{END_OF_NAME}", location(place));
+        let name = format!("{}{END_OF_NAME}{index}", location(place));
         (Self { file: place.file(), name, text }, first..first + length)
     }
 }

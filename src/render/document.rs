@@ -140,8 +140,8 @@ pub struct HeatMap {
     /// By row, then column; `None` where a `where` left a gap.
     pub cells: Vec<Vec<Option<Cell>>>,
     /// The least and the greatest finite value.
-    pub low: Cell,
-    pub high: Cell,
+    pub low: Box<Cell>,
+    pub high: Box<Cell>,
 }
 
 /// Steps within steps.

@@ -114,8 +114,8 @@ fn heat_maps(sweep: &Sweep) -> Option<Vec<Block>> {
                 .flatten()
                 .filter_map(|cell| Some((cell.number().filter(|number| number.is_finite())?, cell)))
         };
-        let low = numbers().min_by(|a, b| a.0.total_cmp(&b.0))?.1.clone();
-        let high = numbers().max_by(|a, b| a.0.total_cmp(&b.0))?.1.clone();
+        let low = numbers().min_by(|a, b| a.0.total_cmp(&b.0))?.1.clone().into();
+        let high = numbers().max_by(|a, b| a.0.total_cmp(&b.0))?.1.clone().into();
         Some(Block::HeatMap(HeatMap {
             quantity: quantity.clone(),
             row_variable: sweep.variables[0].clone(),

@@ -78,7 +78,7 @@ fn stands_apart(previous: &Block, next: &Block) -> bool {
     let is_prose = |block: &Block| {
         matches!(block, Block::Value(_) | Block::Verdict { .. } | Block::Verbatim(_) | Block::Facts(_) | Block::Note(_))
     };
-    !matches!(previous, Block::Heading(_)) && !(is_prose(previous) && is_prose(next))
+    !(matches!(previous, Block::Heading(_)) || (is_prose(previous) && is_prose(next)))
 }
 
 fn value(cell: &Cell, style: Style) -> Vec<String> {

@@ -102,9 +102,7 @@ impl Strip {
 fn align(cells: &mut [String]) {
     let has_ranges = cells.iter().any(|text| text.contains('–'));
     let pivot = |text: &str| {
-        let Some(digit) = text.find(|character: char| character.is_ascii_digit() || character == '∞') else {
-            return None;
-        };
+        let digit = text.find(|character: char| character.is_ascii_digit() || character == '∞')?;
         let after_units = text[digit..].find(|character: char| !character.is_ascii_digit() && character != '∞');
         Some(if has_ranges { text.find('–') } else { after_units.map(|length| digit + length) }.unwrap_or(text.len()))
     };
