@@ -1,1 +1,116 @@
-//! tables
+//! `load`, on files as people save them.
+
+mod delimited;
+mod documents;
+mod workbooks;
+
+use crate::support::{Ran, Scratch};
+
+/// Runs `script` with the file loaded as `t`. `call` is the arguments of `load`.
+fn run(file: &str, contents: impl AsRef<[u8]>, call: &str, script: &str) -> Ran {
+    let scratch = Scratch::new();
+    scratch.write(file, contents).write("main.combat", format!("let t = load({call})\n{script}\n"));
+    scratch.combat(&["main.combat"])
+}
+
+fn run_plainly(file: &str, contents: impl AsRef<[u8]>, script: &str) -> Ran {
+    run(file, contents, &format!("{file:?}"), script)
+}
+
+/// The file loads with no warning, and `test` holds of it.
+#[track_caller]
+fn reads(file: &str, contents: impl AsRef<[u8]>, test: &str) {
+    let ran = run_plainly(file, contents, &format!("assert {test}"));
+    assert!(ran.status == 0 && ran.stderr.is_empty(), "{}{}", ran.stdout, ran.stderr);
+}
+
+/// The file loads, `test` holds of it, and the warnings say each of `words`.
+#[track_caller]
+fn warns(file: &str, contents: impl AsRef<[u8]>, test: &str, words: &[&str]) {
+    says(run_plainly(file, contents, &format!("assert {test}")), 0, words);
+}
+
+#[track_caller]
+fn refuses(file: &str, contents: impl AsRef<[u8]>, words: &[&str]) {
+    says(run_plainly(file, contents, ""), 2, words);
+}
+
+#[track_caller]
+fn says(ran: Ran, status: i32, words: &[&str]) {
+    assert_eq!(ran.status, status, "{}{}", ran.stdout, ran.stderr);
+    for word in words {
+        assert!(ran.stderr.contains(word), "no {word:?} in:\n{}", ran.stderr);
+    }
+}
+
+#[test]
+fn rows_are_combatants() {
+    let file = "name,hp,damage,armor,resist.fire,damage type\nImp,6,2d4+1,,,fire\nTroll,30,2-5,1,-50%,\n";
+    reads("t.csv", file, "expect t[\"Imp\"] vs t[1] == (6 - 1) * 1.5");
+    reads("t.csv", file, "t[1].max_hp == 30 and (t[1] with { hp: 50% }).hp == 15");
+    reads("t.csv", file, "probability(t[1].damage == 5) == 25% and t[1].damage_type == \"physical\"");
+}
+
+#[test]
+fn dice_keep_their_shape() {
+    let file = "name,hp,damage\nA,2d4,4d6kh3\nB,1,d6 - d6 + 5\n";
+    reads("t.csv", file, "mean(t[0].damage) == 15869 / 1296 and probability(t[1].damage == 5) == 1 / 6");
+    reads("t.csv", file, "ohko? t[1] with { damage: 2 } vs t[0] == 1 / 16");
+    refuses("t.csv", "name,damage\nA,2d0\n", &["row 2", "column B"]);
+    refuses("t.csv", "name,damage\nA,99999999d6\n", &["row 2", "column B"]);
+}
+
+#[test]
+fn the_rules_in_force_give_the_types() {
+    let rules = "rules mine { stat flies: bool = false; stat rank: text; stat moves: list = []; attack { 1 } }";
+    let scratch = Scratch::new();
+    scratch.write("t.csv", "Name,Flies,Rank,Moves\nBat,Yes,1,\"bite, 2\"\nRat,0,2,\n");
+    let test = "t[0].flies and not t[1].flies and t[0].rank == \"1\" and t[0].moves[1] == 2 and len(t[1].moves) == 0";
+    scratch.write("main.combat", format!("{rules}\nlet t = load(\"t.csv\")\nassert {test}\n"));
+    says(scratch.combat(&["main.combat"]), 0, &[]);
+}
+
+#[test]
+fn a_value_outside_its_limit_names_its_cell() {
+    refuses("t.csv", "name,evasion\nRat,5%\nGhost,120%\n", &["t.csv", "row 3", "column B", "100%"]);
+}
+
+#[test]
+fn a_shared_name_cannot_index() {
+    let file = "name,hp\nRat,4\nRat,5\n";
+    reads("t.csv", file, "t[1].hp == 5");
+    says(run_plainly("t.csv", file, "t[\"Rat\"]"), 2, &["Rat"]);
+}
+
+#[test]
+fn other_columns_are_fields() {
+    let file = "name,Challenge Rating,isBoss,Code,Loot,drop.gold\nRat,1/8,no,007,2d6,3\n";
+    reads("t.csv", file, "t[0].challenge_rating == 0.125 and not t[0].is_boss and t[0].code == \"007\"");
+    reads("t.csv", file, "mean(t[0].loot) == 7 and t[0].drop.gold == 3 and (t[0] with { armor: 1 }).drop.gold == 3");
+}
+
+#[test]
+fn headers_that_are_nearly_stats_warn() {
+    warns("t.csv", "name,Armour\nRat,2\n", "t[0].armour == 2 and t[0].armor == 0", &["Armour", "`armor`"]);
+    warns("t.csv", "name,Hit Points\nRat,2\n", "t[0].hit_points == 2", &["`hp`"]);
+    warns("t.csv", "name,Fire Resist\nRat,5%\n", "t[0].fire_resist == 5%", &["resist.fire"]);
+    reads("t.csv", "name,hp,xp\nRat,2,10\n", "t[0].xp == 10");
+}
+
+#[test]
+fn the_script_can_name_columns() {
+    let file = "Monster,Health,Damage,Two-handed,Fire\nOrc,15,4,6,25%\n";
+    let call = |columns: &str, script| run("t.csv", file, &format!("\"t.csv\", {columns}"), script);
+    let columns = "{ name: \"Monster\", hp: \"health\", damage: \"Two-handed\", \"resist.fire\": \"Fire\" }";
+    let test = "assert [[m.hp, m.damage, m.other_damage, m.resist.fire] for m in [t[\"Orc\"]]] == [[15, 6, 4, 25%]]";
+    says(call(columns, test), 0, &[]);
+    says(call("{ hp: \"Helth\" }", ""), 2, &["no column `Helth`", "`Health`"]);
+    says(call("{ armour: \"Fire\" }", ""), 2, &["`armour` is not a stat", "`armor`"]);
+}
+
+#[test]
+fn files_that_cannot_be_read_say_why() {
+    refuses("t.ods", "PK", &["t.ods", ".xlsx"]);
+    refuses("t.csv", "", &["is empty"]);
+    says(run("t.csv", "name\nRat\n", "\"other.csv\"", ""), 2, &["other.csv"]);
+}
