@@ -27,6 +27,7 @@ pub(crate) use printer::Printer;
 
 use crate::diagnostic::Diagnostic;
 use crate::disk;
+use crate::session::Mode;
 use crate::suggest;
 
 /// A worker's stack, which must hold the deepest nesting that a script is allowed.
@@ -159,7 +160,9 @@ fn execute(command: &Command, context: &Context) -> Result<Status, Diagnostic> {
         Command::Report(args) => context.working(|| report::run(args, context)),
         Command::Fmt(args) => fmt::run(args, context),
         Command::Repl { file } => crate::repl::run(file.as_deref(), context),
-        Command::Lsp { .. } => todo!(),
+        Command::Lsp { .. } => {
+            crate::lsp::serve(context.disk.clone(), context.options(Mode::Run)).map(|()| Status::Success)
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "combat", &mut script);

@@ -2,22 +2,19 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::Arc;
-use std::sync::atomic::Ordering;
-use std::thread;
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Receiver, TryRecvError, bounded, select};
+use crossbeam_channel::{Receiver, TryRecvError};
 use gen_lsp_types::InlayHint;
 
+use super::budget::{Outcome, within};
 use super::diagnostics::failed_assertion;
 use super::hints::{self, Answers};
+use super::scope::statements;
 use crate::diagnostic::Diagnostic;
 use crate::markdown::Script;
 use crate::report::Figure;
 use crate::session::{Engine, Event, Mode};
-use crate::source::FileId;
-use crate::syntax;
 use crate::syntax::ast::{Expr, ExprKind, Statement, StatementKind};
 
 /// For one top-level statement, so that a slow query does not cost the later ones their hints.
@@ -27,48 +24,35 @@ const FILE_BUDGET: Duration = Duration::from_secs(10);
 
 /// What an analysis reports, in this order.
 pub enum Finding {
-    /// The engine holds the script's declarations, unless there are errors.
-    Checked {
-        declared: Option<Box<Engine>>,
-        diagnostics: Vec<Diagnostic>,
-    },
-    Ran {
-        hints: Vec<InlayHint>,
-        diagnostics: Vec<Diagnostic>,
-    },
+    Checked(Vec<Diagnostic>),
+    Ran { hints: Vec<InlayHint>, diagnostics: Vec<Diagnostic> },
     Finished,
 }
 
 pub struct Analysis {
     pub script: Script,
-    /// With nothing declared.
+    /// With nothing engine.
     pub engine: Engine,
     /// Disconnects when the text has changed.
     pub wanted: Receiver<()>,
 }
 
-enum Outcome {
-    Done,
-    Failed(Vec<Diagnostic>),
-    Stopped,
-}
-
 impl Analysis {
     pub fn run(&self, report: impl Fn(Finding)) {
-        let mut declared = self.engine.clone();
-        declared.options.mode = Mode::Check;
+        let mut engine = self.engine.clone();
+        engine.options.mode = Mode::Check;
         let mut diagnostics = Vec::new();
         let mut listener = |event| {
             if let Event::Warning(warning) = event {
                 diagnostics.push(warning);
             }
         };
-        let outcome = self.within(FILE_BUDGET, &mut declared, |engine| self.script.run(engine, &mut listener));
+        let outcome = within(FILE_BUDGET, &self.wanted, &mut engine, |engine| self.script.run(engine, &mut listener));
         let sound = matches!(outcome, Outcome::Done);
         if let Outcome::Failed(errors) = outcome {
             diagnostics.extend(errors);
         }
-        report(Finding::Checked { declared: sound.then(|| Box::new(declared)), diagnostics });
+        report(Finding::Checked(diagnostics));
         // What is left of a broken script would give answers, but to questions that nobody asked.
         if sound {
             self.answer(&report);
@@ -81,14 +65,13 @@ impl Analysis {
         (engine.options.sightings, engine.options.detail) = (true, false);
         let source = &self.script.source;
         let deadline = Instant::now() + FILE_BUDGET;
-        let parse = |part: &Range<usize>| syntax::parse(FileId::default(), &source.text, part.clone()).0.statements;
-        for statement in self.script.parts.iter().flat_map(parse) {
+        for statement in statements(&self.script) {
             if self.wanted.try_recv() == Err(TryRecvError::Disconnected) {
                 return;
             }
             let mut heard = Heard::default();
             let part = statement.span.range();
-            let outcome = self.within(STATEMENT_BUDGET, &mut engine, |engine| {
+            let outcome = within(STATEMENT_BUDGET, &self.wanted, &mut engine, |engine| {
                 engine.run(source, std::slice::from_ref(&part), &mut |event| heard.hear(event, &source.name))
             });
             let goes_on =
@@ -110,35 +93,6 @@ impl Analysis {
             if !goes_on {
                 return;
             }
-        }
-    }
-
-    /// Does `work`, stopping it when the time is up or its text has changed.
-    fn within(
-        &self,
-        budget: Duration,
-        engine: &mut Engine,
-        work: impl FnOnce(&mut Engine) -> Result<(), Vec<Diagnostic>>,
-    ) -> Outcome {
-        engine.options.progress = Arc::default();
-        let progress = engine.options.progress.clone();
-        let (wanted, stop) = (&self.wanted, &progress.stop);
-        let result = thread::scope(|scope| {
-            let (_working, done) = bounded::<()>(0);
-            scope.spawn(move || {
-                select! {
-                    recv(done) -> _ => {}
-                    recv(wanted) -> _ => stop.store(true, Ordering::Relaxed),
-                    default(budget) => stop.store(true, Ordering::Relaxed),
-                }
-            });
-            work(engine)
-        });
-        engine.options.progress = Arc::default();
-        match result {
-            _ if stop.load(Ordering::Relaxed) => Outcome::Stopped,
-            Ok(()) => Outcome::Done,
-            Err(errors) => Outcome::Failed(errors),
         }
     }
 }

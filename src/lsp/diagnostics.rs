@@ -9,7 +9,7 @@ use crate::render::verdict::finding;
 use crate::session::Failure;
 use crate::source::{Place, Source};
 
-pub fn location(place: &Place) -> Option<lsp::Location> {
+fn location(place: &Place) -> Option<lsp::Location> {
     Some(lsp::Location { uri: uri_of(place.file())?, range: range(&place.source, place.range.clone()) })
 }
 

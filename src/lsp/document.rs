@@ -9,38 +9,28 @@ use gen_lsp_types::{self as lsp, TextDocumentContentChangeEvent as Change};
 
 use super::analysis::Finding;
 use super::diagnostics;
-use super::files::{Overlay, identity};
+use super::files::{Overlay, identity, name_of};
 use super::position::offset;
-use crate::session::Engine;
 use crate::source::Source;
 
 /// A pause in typing, before an analysis starts.
 const PAUSE: Duration = Duration::from_millis(100);
 const MOST_DIAGNOSTICS: usize = 200;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Stage {
-    Unchecked,
-    Checked,
-    Finished,
-}
-
 pub struct Document {
+    pub uri: lsp::Uri,
     pub source: Arc<Source>,
     pub identity: PathBuf,
     pub version: i32,
     /// When to start an analysis, if one is needed.
     pub due: Option<Instant>,
     pub job: Option<Job>,
-    pub stage: Stage,
+    /// Whether the analysis has found all that it will.
+    pub finished: bool,
     pub diagnostics: Vec<lsp::Diagnostic>,
     pub hints: Vec<lsp::InlayHint>,
     /// The editor has hints for this version of the text that are now, or may be, out of date.
     pub hints_served: bool,
-    /// From the last text that had no errors, as completion mostly sees text that has some.
-    pub declared: Option<Box<Engine>>,
-    /// Whether `declared` is from the present text.
-    pub sound: bool,
 }
 
 /// An analysis, running or finished. Dropping it stops it.
@@ -51,19 +41,19 @@ pub struct Job {
 }
 
 impl Document {
-    pub fn new(name: String, text: String, version: i32) -> Self {
+    pub fn new(uri: lsp::Uri, text: String, version: i32) -> Self {
+        let name = name_of(&uri);
         Self {
+            uri,
             identity: identity(Path::new(&name)),
             source: Source::new(name, text),
             version,
             due: Some(Instant::now()),
             job: None,
-            stage: Stage::Unchecked,
+            finished: false,
             diagnostics: Vec::new(),
             hints: Vec::new(),
             hints_served: false,
-            declared: None,
-            sound: false,
         }
     }
 
@@ -85,7 +75,7 @@ impl Document {
     /// Stops any analysis, and asks for another.
     pub fn forget(&mut self) {
         (self.job, self.due) = (None, Some(Instant::now() + PAUSE));
-        (self.stage, self.sound) = (Stage::Unchecked, false);
+        self.finished = false;
         self.hints.clear();
     }
 
@@ -100,9 +90,7 @@ impl Document {
     /// Takes in a finding, and says whether the diagnostics are worth sending again.
     pub fn learn(&mut self, finding: Finding) -> bool {
         match finding {
-            Finding::Checked { declared, diagnostics } => {
-                (self.stage, self.sound) = (Stage::Checked, declared.is_some());
-                self.declared = declared.or(self.declared.take());
+            Finding::Checked(diagnostics) => {
                 self.diagnostics = diagnostics.iter().map(|one| diagnostics::convert(one, &self.source)).collect();
                 true
             }
@@ -118,7 +106,7 @@ impl Document {
                 self.diagnostics.len() > known
             }
             Finding::Finished => {
-                self.stage = Stage::Finished;
+                self.finished = true;
                 false
             }
         }

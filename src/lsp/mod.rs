@@ -2,14 +2,20 @@
 //! never kept waiting by a query.
 
 mod analysis;
+mod budget;
 mod colours;
+mod completion;
 mod diagnostics;
 mod document;
 mod files;
 mod formatting;
 mod hints;
+mod hover;
+mod mention;
+mod names;
 mod position;
 mod requests;
+mod scope;
 mod server;
 mod symbols;
 

@@ -1,58 +1,87 @@
-//! Which requests are answered, and how much must be known about the document first.
+//! The requests that are answered.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use gen_lsp_types::{self as lsp, LspRequestMethod as Method, Request};
 use serde_json::Value;
 
-use super::document::{Document, Stage};
-use super::position::range;
-use super::{colours, formatted, symbols};
+use super::document::Document;
+use super::files::uri_of;
+use super::mention::Mention;
+use super::position::{offset, range};
+use super::scope::Cursor;
+use super::{colours, completion, formatted, hover, symbols};
+use crate::session::{Files, Options};
+use crate::source::Source;
 
-pub struct Handler {
-    pub needs: Stage,
-    pub answer: Box<Answer>,
+/// After this, formatting sends coarser edits.
+const DIFF_BUDGET: Duration = Duration::from_millis(500);
+
+/// What a request is about.
+pub struct Subject<'a> {
+    pub document: &'a Document,
+    pub files: Arc<dyn Files>,
+    pub options: &'a Options,
 }
 
-type Answer = dyn Fn(&Document, Value) -> serde_json::Result<Value>;
+type Handler = Box<dyn Fn(&Subject, Value) -> serde_json::Result<Value>>;
 
 pub fn handler(method: &str) -> Option<Handler> {
     Some(match Method::from(method) {
-        Method::TextDocumentDocumentSymbol => typed::<lsp::DocumentSymbolRequest>(Stage::Unchecked, |document, _| {
-            Some(symbols::outline(&document.source).into())
+        Method::TextDocumentCompletion => typed::<lsp::CompletionRequest>(|subject, params| {
+            Some(completion::items(&subject.at(params.text_document_position_params)).into())
         }),
-        Method::TextDocumentFormatting => typed::<lsp::DocumentFormattingRequest>(Stage::Unchecked, formatting),
-        Method::TextDocumentInlayHint => typed::<lsp::InlayHintRequest>(Stage::Finished, inlay_hints),
-        Method::TextDocumentSemanticTokensFull => {
-            typed::<lsp::SemanticTokensRequest>(Stage::Unchecked, |document, _| {
-                Some(lsp::SemanticTokens { result_id: None, data: colours::tokens(&document.source) })
-            })
+        Method::TextDocumentHover => {
+            typed::<lsp::HoverRequest>(|subject, params| hover::at(&subject.at(params.text_document_position_params)))
         }
+        Method::TextDocumentDefinition => typed::<lsp::DefinitionRequest>(|subject, params| {
+            let cursor = subject.at(params.text_document_position_params);
+            let place = Mention::at(&cursor)?.definition(&cursor)?;
+            // An unsaved file has no path to make a URI from.
+            let own = (place.file() == subject.document.source.name).then(|| subject.document.uri.clone());
+            let uri = own.or_else(|| uri_of(place.file()))?;
+            Some(lsp::Definition::from(lsp::Location { uri, range: range(&place.source, place.range) }).into())
+        }),
+        Method::TextDocumentDocumentSymbol => {
+            typed::<lsp::DocumentSymbolRequest>(|subject, _| Some(symbols::outline(&subject.document.source).into()))
+        }
+        Method::TextDocumentFormatting => {
+            typed::<lsp::DocumentFormattingRequest>(|subject, _| formatting(&subject.document.source))
+        }
+        Method::TextDocumentInlayHint => typed::<lsp::InlayHintRequest>(|subject, params| {
+            let shown = params.range.start..=params.range.end;
+            Some(subject.document.hints.iter().filter(|hint| shown.contains(&hint.position)).cloned().collect())
+        }),
+        Method::TextDocumentSemanticTokensFull => typed::<lsp::SemanticTokensRequest>(|subject, _| {
+            Some(lsp::SemanticTokens { result_id: None, data: colours::tokens(&subject.document.source) })
+        }),
         _ => return None,
     })
 }
 
-fn typed<R: Request + 'static>(needs: Stage, answer: fn(&Document, R::Params) -> R::Result) -> Handler {
-    let answer =
-        move |document: &Document, params| serde_json::to_value(answer(document, serde_json::from_value(params)?));
-    Handler { needs, answer: Box::new(answer) }
+fn typed<R: Request + 'static>(answer: fn(&Subject, R::Params) -> R::Result) -> Handler {
+    Box::new(move |subject, params| serde_json::to_value(answer(subject, serde_json::from_value(params)?)))
+}
+
+impl Subject<'_> {
+    fn at(&self, params: lsp::TextDocumentPositionParams) -> Cursor {
+        let source = &self.document.source;
+        Cursor::new(source, offset(source, params.position), self.files.clone(), self.options)
+    }
 }
 
 /// An edit for each run of changed lines, so that the cursor and the marks elsewhere stay put.
-fn formatting(document: &Document, _: lsp::DocumentFormattingParams) -> Option<Vec<lsp::TextEdit>> {
-    let source = &document.source;
+fn formatting(source: &Arc<Source>) -> Option<Vec<lsp::TextEdit>> {
     let text = formatted(source).ok()?;
     let old: Vec<&str> = source.text.split_inclusive('\n').collect();
     let new: Vec<&str> = text.split_inclusive('\n').collect();
     let start_of = |line: usize| source.line_starts().get(line).copied().unwrap_or(source.text.len());
-    let deadline = Some(std::time::Instant::now() + std::time::Duration::from_millis(500));
+    let deadline = Some(Instant::now() + DIFF_BUDGET);
     let changes = similar::capture_diff_slices_deadline(similar::Algorithm::Myers, &old, &new, deadline);
     let edits = changes.iter().filter(|change| change.tag() != similar::DiffTag::Equal).map(|change| lsp::TextEdit {
         range: range(source, start_of(change.old_range().start)..start_of(change.old_range().end)),
         new_text: new[change.new_range()].concat(),
     });
     Some(edits.collect())
-}
-
-fn inlay_hints(document: &Document, params: lsp::InlayHintParams) -> Option<Vec<lsp::InlayHint>> {
-    let shown = params.range.start..=params.range.end;
-    Some(document.hints.iter().filter(|hint| shown.contains(&hint.position)).cloned().collect())
 }

@@ -1,5 +1,4 @@
-//! The main loop: keeps the open files, starts and stops their analyses, and answers each request
-//! once enough is known.
+//! The main loop: keeps the open files, starts and stops their analyses, and answers requests.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -13,9 +12,9 @@ use lsp_server::{Connection, ErrorCode, Message, Notification, Request, RequestI
 use serde_json::{Value, from_value};
 
 use super::analysis::{Analysis, Finding};
-use super::document::{Document, Job, Stage};
+use super::document::{Document, Job};
 use super::files::{self, Overlay};
-use super::requests::{self, Handler};
+use super::requests::{self, Subject};
 use crate::markdown::Script;
 use crate::session::{Engine, Files, Options};
 
@@ -40,10 +39,10 @@ pub struct Server {
 /// A finding, and the job that it is from.
 type Found = (u64, Finding);
 
+/// A request for hints, held until they are worked out.
 struct Waiting {
     request: Request,
     uri: Uri,
-    handler: Handler,
     /// When to answer with whatever is known.
     deadline: Option<Instant>,
 }
@@ -96,29 +95,32 @@ impl Server {
             self.documents.clear();
             return self.send(Response::new_ok(request.id, ()));
         }
-        let Some(handler) = requests::handler(&request.method) else {
-            return self.refuse(
-                request.id,
-                ErrorCode::MethodNotFound,
-                format!("`{}` is not supported", request.method),
-            );
-        };
         let uri = Uri(request.params["textDocument"]["uri"].as_str().unwrap_or_default().into());
-        let Some(document) = self.documents.get_mut(&uri) else {
-            return self.refuse(request.id, ErrorCode::InvalidParams, "the document is not open");
-        };
-        if handler.needs == Stage::Checked {
-            document.due = document.due.map(|_| Instant::now());
+        if request.method == lsp::InlayHintRequest::METHOD.as_str() && self.documents.contains_key(&uri) {
+            let deadline = self.refreshes_hints.then(|| Instant::now() + PATIENCE);
+            return self.waiting.push(Waiting { request, uri, deadline });
         }
-        let deadline = (handler.needs == Stage::Finished && self.refreshes_hints).then(|| Instant::now() + PATIENCE);
-        self.waiting.push(Waiting { request, uri, handler, deadline });
+        self.answer(request, &uri);
+    }
+
+    fn answer(&self, Request { id, method, params }: Request, uri: &Uri) {
+        let Some(handler) = requests::handler(&method) else {
+            return self.refuse(id, ErrorCode::MethodNotFound, format!("`{method}` is not supported"));
+        };
+        let Some(document) = self.documents.get(uri) else {
+            return self.refuse(id, ErrorCode::InvalidParams, "the document is not open");
+        };
+        match handler(&Subject { document, files: self.overlay(), options: &self.options }, params) {
+            Ok(result) => self.send(Response::new_ok(id, result)),
+            Err(error) => self.refuse(id, ErrorCode::InvalidParams, error.to_string()),
+        }
     }
 
     fn notification(&mut self, Notification { method, params }: Notification) -> serde_json::Result<()> {
         match Notice::from(method.as_str()) {
             Notice::TextDocumentDidOpen => {
                 let file = from_value::<lsp::DidOpenTextDocumentParams>(params)?.text_document;
-                let document = Document::new(files::name_of(&file.uri), file.text, file.version);
+                let document = Document::new(file.uri.clone(), file.text, file.version);
                 self.file_changed(&file.uri);
                 self.documents.insert(file.uri, document);
             }
@@ -189,7 +191,7 @@ impl Server {
         let is_its = |document: &Document| document.job.as_ref().is_some_and(|current| current.id == job);
         let Some((uri, document)) = self.documents.iter_mut().find(|(_, document)| is_its(document)) else { return };
         let (uri, has_news) = (uri.clone(), document.learn(finding));
-        if document.stage == Stage::Finished && std::mem::take(&mut document.hints_served) && self.refreshes_hints {
+        if document.finished && std::mem::take(&mut document.hints_served) && self.refreshes_hints {
             self.counter += 1;
             let method = lsp::InlayHintRefreshRequest::METHOD.to_string();
             self.send(Request::new(self.counter.to_string().into(), method, Value::Null));
@@ -212,15 +214,13 @@ impl Server {
     fn answer_ready(&mut self) {
         let is_ready = |waiting: &mut Waiting| {
             waiting.deadline.is_some_and(|deadline| deadline <= Instant::now())
-                || self.documents.get(&waiting.uri).is_some_and(|document| document.stage >= waiting.handler.needs)
+                || self.documents.get(&waiting.uri).is_some_and(|document| document.finished)
         };
-        for Waiting { request, uri, handler, .. } in self.waiting.extract_if(.., is_ready).collect::<Vec<_>>() {
-            let Some(document) = self.documents.get_mut(&uri) else { continue };
-            document.hints_served |= handler.needs == Stage::Finished;
-            match (handler.answer)(document, request.params) {
-                Ok(result) => self.send(Response::new_ok(request.id, result)),
-                Err(error) => self.refuse(request.id, ErrorCode::InvalidParams, error.to_string()),
+        for Waiting { request, uri, .. } in self.waiting.extract_if(.., is_ready).collect::<Vec<_>>() {
+            if let Some(document) = self.documents.get_mut(&uri) {
+                document.hints_served = true;
             }
+            self.answer(request, &uri);
         }
     }
 }

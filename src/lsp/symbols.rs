@@ -5,15 +5,13 @@ use std::sync::Arc;
 use gen_lsp_types::{DocumentSymbol, SymbolKind};
 
 use super::position::range;
+use super::scope::statements;
 use crate::markdown::Script;
-use crate::source::{FileId, Source, Span};
-use crate::syntax;
+use crate::source::{Source, Span};
 use crate::syntax::ast::{Name, Role, Rule, RuleKind, Statement, StatementKind};
 
 pub fn outline(source: &Arc<Source>) -> Vec<DocumentSymbol> {
-    let script = Script::of(source);
-    let parts = script.parts.iter().map(|part| syntax::parse(FileId::default(), &script.source.text, part.clone()).0);
-    parts.flat_map(|part| Outline(source).statements(&part.statements)).collect()
+    Outline(source).statements(&statements(&Script::of(source)))
 }
 
 struct Outline<'a>(&'a Source);

@@ -1,0 +1,67 @@
+//! What is shown for the word under the pointer.
+
+use gen_lsp_types::{Hover, MarkupContent, MarkupKind};
+
+use super::mention::{Mention, Mentioned};
+use super::names::{Binding, Names};
+use super::position::range;
+use super::scope::Cursor;
+use crate::help::{self, Role, Topic, Vocabulary};
+use crate::render::markdown::fenced;
+use crate::render::style::clip;
+
+const WIDEST_LINE: usize = 200;
+
+pub fn at(cursor: &Cursor) -> Option<Hover> {
+    let mention = Mention::at(cursor)?;
+    let word = mention.word.as_str();
+    let vocabulary = || Vocabulary::of(&cursor.engine_at(cursor.offset));
+    let value = match mention.kind {
+        Mentioned::File => None,
+        Mentioned::Keyword => help::topic(word).map(topic),
+        Mentioned::Key => stat(&vocabulary(), word),
+        Mentioned::Member => member(cursor, &mention, &vocabulary()),
+        Mentioned::Name => match Names::at(cursor).find(mention.word) {
+            Some(binding) => Some(name(cursor, binding)),
+            None => stat(&vocabulary(), word).or_else(|| help::topic(word).map(topic)),
+        },
+    }?;
+    let contents = MarkupContent { kind: MarkupKind::Markdown, value }.into();
+    Some(Hover { contents, range: Some(range(&cursor.script.source, mention.range)) })
+}
+
+fn topic(Topic { usage, summary, fields, example, .. }: &Topic) -> String {
+    let fields = if fields.is_empty() { String::new() } else { format!("Fields: `{}`\n\n", fields.join("`, `")) };
+    format!("{}\n{summary}\n\n{fields}```combat\n{example}```\n", fenced(usage))
+}
+
+/// Text from a script is always fenced, so that it cannot become a link or an image.
+fn stat(vocabulary: &Vocabulary, word: &str) -> Option<String> {
+    let stat = vocabulary.stat(word)?;
+    Some(fenced(format!("{}\n{}", stat.declaration, stat.meaning).trim_end()))
+}
+
+/// Completion knows whether a stat or a report's field can stand after this dot.
+fn member(cursor: &Cursor, mention: &Mention, vocabulary: &Vocabulary) -> Option<String> {
+    let code = cursor.code_before(mention.range.end);
+    let found =
+        help::complete(&code, code.len(), vocabulary).candidates.into_iter().find(|one| one.text == *mention.word)?;
+    if found.role == Role::Stat {
+        stat(vocabulary, &found.text)
+    } else {
+        Some(found.detail).filter(|text| !text.is_empty())
+    }
+}
+
+/// Its value if it has one before the script runs, and otherwise the line that declares it.
+fn name(cursor: &Cursor, binding: &Binding) -> String {
+    let described = binding.declared_at.and_then(|start| {
+        cursor.engine_at(start);
+        None::<String>
+    });
+    let line = || {
+        let line = binding.place.source.text.lines().nth(binding.place.line() - 1).unwrap_or_default();
+        clip(line.trim(), WIDEST_LINE).into_owned()
+    };
+    fenced(&described.unwrap_or_else(line))
+}
