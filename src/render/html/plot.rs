@@ -9,7 +9,7 @@ use crate::render::number::significant;
 use crate::render::scale::round_step;
 
 /// Roughly how many characters of labels fit across a plot on a wide screen; a phone takes half.
-const CHARACTERS_ACROSS: usize = 76;
+const CHARACTERS_ACROSS: usize = 84;
 
 /// Maps numbers onto 0..=1, between round ends.
 pub struct Scale {

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::{charts, code};
 use crate::render::document::{Block, Document, Mark, Outline, Table};
-use crate::render::number::bindings;
+use crate::render::number::{bindings, counted};
 use crate::render::style::one_line;
 use crate::report::Report;
 
@@ -48,7 +48,7 @@ fn block(block: &Block) -> Markup {
 }
 
 fn folded(numbers: &Table) -> Markup {
-    html! { details { summary { "Table" } (table(numbers)) } }
+    html! { details { summary { "Table of " (counted(numbers.rows.len() as u64, "row")) } (table(numbers)) } }
 }
 
 fn table(table: &Table) -> Markup {

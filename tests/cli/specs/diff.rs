@@ -1,0 +1,149 @@
+//! `combat diff`. With fixed damage and no evasion, `expect` is that damage.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::{assert_says, commit, edit, git};
+use crate::support::{Ran, Scratch, command};
+
+const CAST: &str = "attacker sword { damage: 10 }\nattacker axe { damage: 20 }\ndefender rat { hp: 100 }\n";
+
+/// A repository whose `spec.combat` imports the cast, then holds `spec`.
+fn repository(spec: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("lib/cast.combat", CAST).write("spec.combat", format!("import \"lib/cast.combat\"\n{spec}"));
+    commit(&scratch);
+    scratch
+}
+
+fn diff(scratch: &Scratch) -> Value {
+    let ran = scratch.combat(&["diff", "HEAD", "--format", "json"]);
+    assert_eq!(ran.status, 0, "{ran:?}");
+    serde_json::from_str(&ran.stdout).unwrap()
+}
+
+fn listed(diff: &Value, section: &str, fields: &[&str]) -> Value {
+    let entries = diff[section].as_array().unwrap().iter();
+    entries.map(|entry| fields.iter().map(|&field| entry[field].clone()).collect::<Value>()).collect()
+}
+
+#[test]
+fn every_query_is_compared_and_the_largest_change_comes_first() {
+    let scratch = repository(
+        "let a = expect axe vs rat\n\
+         test \"weak\" { assert expect sword vs rat < 12 }\n\
+         sweep expect sword with { damage += n } vs rat for n in [2, 50]\n\
+         expect 2d6\n",
+    );
+    edit(&scratch, "lib/cast.combat", "damage: 10", "damage: 16");
+    edit(&scratch, "lib/cast.combat", "damage: 20", "damage: 15");
+    let diff = diff(&scratch);
+    assert_eq!(
+        listed(&diff, "moved", &["loops", "old", "new", "change"]),
+        json!([[{}, 10, 16, 6], [{ "n": 2 }, 12, 18, 6], [{}, 20, 15, -5], [{ "n": 50 }, 60, 66, 6]])
+    );
+    assert_eq!(listed(&diff, "flipped", &["source", "old", "new"]), json!([["test \"weak\"", "passed", "failed"]]));
+    assert_eq!(diff["unchanged"], 1);
+}
+
+#[test]
+fn the_cells_of_a_comparison_are_compared() {
+    let scratch = repository("compare [sword, axe] vs [rat]");
+    edit(&scratch, "lib/cast.combat", "damage: 20", "damage: 25");
+    let moved = listed(&diff(&scratch), "moved", &["loops"]).to_string();
+    assert!(moved.contains("axe") && !moved.contains("sword"), "{moved}");
+}
+
+#[test]
+fn moving_and_reformatting_change_nothing() {
+    let scratch = repository("expect sword with { damage += 1, speed: 2 } vs rat\nttk axe vs rat\n");
+    fs::remove_file(scratch.path().join("spec.combat")).unwrap();
+    scratch.write(
+        "docs/spec.md",
+        "> ```combat\n> import \"../lib/cast.combat\"\n> test \"t\" { assert ttk axe  vs rat > 1 }\n\
+         > expect sword with {\n>   damage+=1 # sharp\n>   speed: 2\n> }\n>   vs rat\n> ```\n",
+    );
+    assert_says(
+        &scratch.combat(&["diff", "HEAD"]).stdout,
+        &["no changes (2 unchanged)", "spec.md is new", "spec.combat is gone"],
+    );
+}
+
+#[test]
+fn queries_come_and_go() {
+    let scratch = repository("expect sword vs rat");
+    edit(&scratch, "spec.combat", "sword", "axe");
+    let diff = diff(&scratch);
+    assert_eq!(listed(&diff, "added", &["source", "old"]), json!([["expect axe vs rat", null]]));
+    assert_eq!(listed(&diff, "removed", &["source", "new"]), json!([["expect sword vs rat", null]]));
+}
+
+#[test]
+fn noise_is_not_a_change() {
+    let scratch = repository("let s = 1\nlet bonus = 0\nsimulate d100 + bonus seed s");
+    edit(&scratch, "spec.combat", "s = 1", "s = 2");
+    assert_says(&scratch.combat(&["diff", "HEAD"]).stdout, &["no changes", "1 within noise"]);
+    edit(&scratch, "spec.combat", "bonus = 0", "bonus = 5");
+    assert_says(&scratch.combat(&["diff", "HEAD"]).stdout, &["1 answer moved"]);
+}
+
+#[test]
+fn a_broken_file_is_named_and_not_compared() {
+    let scratch = repository("expect sword vs rat");
+    edit(&scratch, "spec.combat", "vs rat", "vs bat");
+    let now = scratch.combat(&["diff", "HEAD"]);
+    commit(&scratch);
+    edit(&scratch, "spec.combat", "vs bat", "vs rat");
+    let then = scratch.combat(&["diff", "HEAD"]);
+    assert_eq!((now.status, then.status), (2, 0));
+    for ran in [now, then] {
+        assert_says(&ran.stdout, &["spec.combat stop", "not compared"]);
+        assert_says(&ran.stderr, &["`bat`"]);
+        assert!(!ran.stdout.contains("expect"), "{}", ran.stdout);
+    }
+}
+
+#[test]
+fn it_works_from_any_folder_and_touches_nothing() {
+    let scratch = repository("expect sword vs rat");
+    edit(&scratch, "lib/cast.combat", "damage: 10", "damage: 11");
+    let state = || (fs::read(scratch.path().join(".git/index")).unwrap(), scratch.read("lib/cast.combat"));
+    let before = state();
+    let elsewhere = Scratch::new();
+    let absolute = scratch.path().join("spec.combat");
+    for (folder, path) in
+        [(&*scratch.path().join("lib"), "../spec.combat"), (elsewhere.path(), absolute.to_str().unwrap())]
+    {
+        let ran = Ran::from(command(folder).args(["diff", "HEAD", path]).output().unwrap());
+        assert_says(&ran.stdout, &["10 → 11", "+1 (+10%)"]);
+    }
+    assert_eq!(state(), before);
+}
+
+#[test]
+fn a_bad_revision_or_path_is_an_error() {
+    let scratch = repository("expect sword vs rat");
+    for (args, cause) in [
+        (&["diff", "nowhere"][..], "no revision `nowhere`"),
+        (&["diff", "--", "--all"], "no revision `--all`"),
+        (&["diff", "spec.combat"], "comes before the paths"),
+        (&["diff", "HEAD", "typo.combat"], "no `typo.combat`"),
+    ] {
+        let ran = scratch.combat(args);
+        assert_eq!(ran.status, 2);
+        assert_says(&ran.stderr, &[cause]);
+    }
+    assert_eq!(git(&scratch, &["status", "--porcelain"]), "");
+}
+
+#[test]
+fn names_stay_text_in_a_comment_and_a_spreadsheet() {
+    let scratch = repository("for name in [\"<b>|x\"] { expect sword vs rat }");
+    edit(&scratch, "lib/cast.combat", "damage: 10", "damage: 12.5");
+    let comment = scratch.combat(&["diff", "HEAD", "--format", "markdown"]).stdout;
+    assert!(comment.contains("+2.5 (+25%)") && !comment.contains("<b>|"), "{comment}");
+    let csv = scratch.combat(&["diff", "HEAD", "--format", "csv"]).stdout;
+    let row = r#"moved,expect sword vs rat,"name = ""<b>|x""",spec.combat,2,10,12.5,2.5"#;
+    assert_eq!(csv.lines().collect::<Vec<_>>(), ["status,source,loops,file,line,old,new,change", row]);
+}

@@ -1,0 +1,64 @@
+//! `combat report`.
+
+use super::assert_says;
+use crate::support::Scratch;
+
+fn page(name: &str, text: &str, status: i32) -> String {
+    let scratch = Scratch::new();
+    let ran = scratch.write(name, text).write("map.png", b"\x89PNG").combat(&["report", name, "-o", "out.html"]);
+    assert_eq!(ran.status, status, "{ran:?}");
+    scratch.read("out.html")
+}
+
+#[test]
+fn each_kind_of_chart_is_drawn() {
+    let cast = "fighter a(n) { hp: 10, damage: d6 + n, evasion: 25% }\n";
+    for (query, chart) in [
+        ("expect a(0) vs a(0)", "Histogram of damage"),
+        ("ko? a(0) vs a(0) within 4", "by the end of each round"),
+        ("sweep ttk a(n) vs a(0) for n in 1..4", "<polyline"),
+        ("sweep win? a(n) vs a(m) for n in 1..9, m in 1..9", "Heat map of"),
+        ("encounter a(0) vs a(0)", "class=\"chart bars\""),
+    ] {
+        let page = page("a.combat", &format!("{cast}{query}"), 0);
+        assert_says(&page, &["<svg", chart]);
+        assert!(!page.contains("NaN"), "{query}");
+    }
+}
+
+#[test]
+fn prose_results_and_verdicts_come_in_order() {
+    let spec = "---\ndraft: true\n---\n# The *plan*\n\n```combat\n6 * 7\n```\n```output\nstale\n```\n\n## Next up\n\n\
+                ```combat\ntest \"holds\" { assert true }\nfor n in 1..3 { assert n < 3, \"small\" }\n```\n";
+    let page = page("a.md", spec, 1);
+    let pieces =
+        ["<title>The plan<", "1 of 4 checks failed", "<em>plan", ">42<", "id=\"next-up\"", "✓ passed", "n = 3"];
+    assert_says(&page, &pieces);
+    assert!(pieces.map(|piece| page.find(piece)).is_sorted());
+    assert!(!page.contains("stale") && !page.contains("draft"));
+}
+
+#[test]
+fn text_stays_text_and_nothing_is_fetched() {
+    let spec = "<script>alert(1)</script>\n\n<!-- private -->\n\nA <b onclick=x>b</b> [c](JavaScript:alert(1)) <data:text/html,d> \
+                [kept](https://example.com/a) ![remote](https://example.com/b.png) ![local](map.png)\n\n\
+                ```combat\nfighter a { name: \"</svg><script>\", hp: 5, damage: d4 }\nwin? a vs a\n\
+                test \"<script>\" { assert a.name == \"\", \"<script>\" }\n```\n";
+    let page = page("a.md", spec, 1);
+    for unwanted in ["<script", "<b ", "JavaScript:", "href=\"data:", "src=\"http", "private", "url("] {
+        assert!(!page.contains(unwanted), "{unwanted}");
+    }
+    assert_says(
+        &page,
+        &["&lt;script&gt;alert", "href=\"https://example.com/a\"", "src=\"data:image/png,%89%50%4e%47\""],
+    );
+}
+
+#[test]
+fn no_file_is_lost_to_an_error_or_a_slip() {
+    let scratch = Scratch::new();
+    scratch.write("bad.combat", "nobody").write("good.combat", "1").write("out.html", "old");
+    assert_eq!(scratch.combat(&["report", "bad.combat", "-o", "out.html"]).status, 2);
+    assert_eq!(scratch.combat(&["report", "good.combat", "-o", "good.combat"]).status, 2);
+    assert_eq!([scratch.read("out.html"), scratch.read("good.combat")], ["old", "1"]);
+}
