@@ -55,18 +55,18 @@ pub fn time_to_kill(sides: &Sides, rounds: Rounds, odds: &[RoundOdds], words: Wo
 pub fn fight(fight: &Fight, words: Wording) -> Vec<Block> {
     let Sides { first, second } = &fight.sides;
     let deed = format!("beat {second}{}", fight.within.map(within).unwrap_or_default());
-    let means = [("mean rounds".into(), fight.rounds), (format!("mean hp left to {first}"), fight.hp_left)];
+    let means = [("mean rounds".into(), fight.rounds), (format!("mean hp left ({first})"), fight.hp_left)];
     let facts =
         means.into_iter().filter_map(|(name, mean)| Some((name, words.number(mean.filter(|mean| mean.is_finite())?))));
 
     let endings = [
-        (format!("win: {first}"), fight.win, true),
-        (format!("lose: {second}"), fight.lose, true),
-        ("draw: both fall".into(), fight.draw, false),
-        ("unfinished".into(), fight.unfinished, false),
+        ("win", fight.win, true),
+        ("lose", fight.lose, true),
+        ("draw (both fall)", fight.draw, false),
+        ("unfinished", fight.unfinished, false),
     ];
     let endings = endings.into_iter().filter(|&(_, chance, always)| always || chance > 0.0);
-    let bars = endings.map(|(label, chance, _)| Bar { label, chance: words.tabular().chance(chance) });
+    let bars = endings.map(|(label, chance, _)| Bar { label: label.into(), chance: words.tabular().chance(chance) });
 
     let columns: [Column; 3] = [("win", |odds| odds.win), ("lose", |odds| odds.lose), ("draw", |odds| odds.draw)];
     let columns = &columns[..if fight.draw > 0.0 { 3 } else { 2 }];
@@ -102,6 +102,7 @@ fn by_round(odds: &[RoundOdds], columns: &[Column], within: Option<u32>, words: 
         if is_short(earliest, last) { earliest } else { round_when(&|decided| decided >= in_all * NEGLIGIBLE)? };
 
     let stride = scale::round_step((last - first + 1) as f64 / MOST_ROWS as f64).max(1.0) as usize;
+    let last = last.next_multiple_of(stride).min(odds.len());
     let rounds = (first..=last).filter(|round| round.is_multiple_of(stride) || *round == first || *round == last);
     let row = |round: usize| {
         (round as u32, columns.iter().map(|(_, chance)| words.tabular().chance(chance(&odds[round - 1]))).collect())

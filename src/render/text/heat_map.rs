@@ -48,7 +48,7 @@ fn picture(map: &HeatMap, style: Style) -> Vec<String> {
     let margin = labels.iter().chain([&corner]).map(|label| label.width()).max().unwrap_or(0);
 
     let [first, last] = [map.columns.first(), map.columns.last()].map(|end| name(end.map_or("", String::as_str)));
-    let across = format!("{} = {first} … {last}", name(&map.column_variable));
+    let across = format!("\\ {} = {first} … {last}", name(&map.column_variable));
     let mut lines = vec![style.paint(Ink::Faint, &format!("{}{corner} {across}", padding(&corner, margin)))];
     for (&row, label) in rows.iter().zip(&labels) {
         let shades: String = columns.iter().map(|&column| shade(map, &map.cells[row][column]).repeat(patch)).collect();

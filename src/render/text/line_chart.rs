@@ -117,11 +117,11 @@ fn plot(chart: &LineChart, x: Ruler, y: Ruler) -> Vec<Vec<Option<(char, Ink)>>> 
 
 /// The rule with its ticks, the labels under it, and the variable's name.
 fn x_axis(axis: &Axis, x: Ruler) -> [String; 3] {
-    let step = scale::round_step((x.high - x.low) / 6.0);
+    let step = scale::round_step((x.high - x.low) / 10.0);
     let step =
         if x.low.fract() == 0.0 && x.high.fract() == 0.0 && x.high - x.low >= 2.0 { step.max(1.0) } else { step };
     let first = (x.low / step - 1e-9).ceil();
-    let ticks = (0..8).map(|index| (first + f64::from(index)) * step).take_while(|&tick| tick <= x.high + step * 1e-9);
+    let ticks = (0..12).map(|index| (first + f64::from(index)) * step).take_while(|&tick| tick <= x.high + step * 1e-9);
     let mut rule = vec!['─'; x.last + 1];
     let mut labels = String::new();
     for tick in ticks {

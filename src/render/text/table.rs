@@ -88,7 +88,7 @@ impl Strip {
         }
         if shown.iter().any(is_best) {
             for (text, index) in cells.iter_mut().zip(shown) {
-                text.push_str(if is_best(index) { " *" } else { "  " });
+                text.insert_str(text.trim_end().len(), if is_best(index) { " *" } else { "  " });
             }
         }
         let widest = cells.iter().map(|text| text.width()).max().unwrap_or(0);
