@@ -23,6 +23,7 @@ impl Type {
         (Self::Rock, "Rock"), (Self::Ghost, "Ghost"), (Self::Dragon, "Dragon"), (Self::Dark, "Dark"),
         (Self::Steel, "Steel"), (Self::Fairy, "Fairy"), (Self::Stellar, "Stellar"), (Self::Typeless, "Typeless"),
     ];
+    pub const OF_SPECIES: &[(Self, &str)] = Self::ALL.split_at(Self::Stellar as usize).0;
     /// The types that a Pokémon can Terastallize to.
     pub const TERA: &[(Self, &str)] = Self::ALL.split_at(Self::Typeless as usize).0;
 
