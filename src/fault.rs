@@ -39,6 +39,18 @@ pub enum Cause {
     NeedsRoll,
     /// A query was reached while only checking.
     Skipped,
+    /// The rules read something that a fight had dropped, so it starts again and keeps that.
+    Forgot(Dropped),
+}
+
+/// What a fight leaves out of its state until the rules turn out to need it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dropped {
+    Round,
+    /// How far below 0 the fallen are.
+    Overkill,
+    /// The `max_hp` of a combatant whose `hp` was rolled.
+    MaxHp,
 }
 
 impl Fault {

@@ -5,54 +5,41 @@
 #![doc = include_str!("../docs/library.md")]
 
 mod api;
+mod diagnostic;
+mod disk;
+mod dist;
+mod fault;
+mod fight;
+mod game;
+mod limits;
+mod load;
+mod markdown;
+mod meter;
+mod num;
+mod pokemon;
+mod process;
+mod render;
+mod report;
+mod session;
+mod source;
+mod suggest;
+mod syntax;
+mod value;
+mod vm;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+mod help;
+#[cfg(feature = "cli")]
+mod lsp;
+#[cfg(feature = "cli")]
+mod repl;
+#[cfg(feature = "cli")]
+mod spec;
 
 pub use api::{Check, Error, Run, Session};
 pub use diagnostic::Diagnostic;
 pub use report::{Report, Value};
 pub use source::Place;
-
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
-
-mod diagnostic;
-
-mod disk;
-
-mod fault;
-
-mod limits;
-
-mod num;
-
-mod process;
-
-mod render;
-
-mod report;
-
-mod session;
-
-mod source;
-
-mod suggest;
-
-mod syntax;
-
-mod load;
-
-mod markdown;
-
-mod pokemon;
-
-#[cfg(feature = "cli")]
-mod help;
-
-#[cfg(feature = "cli")]
-mod lsp;
-
-#[cfg(feature = "cli")]
-mod repl;
-
-#[cfg(feature = "cli")]
-mod spec;

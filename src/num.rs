@@ -57,6 +57,11 @@ impl Num {
         }
     }
 
+    /// Rebuilds what [`Num::as_fraction`] took apart.
+    pub fn in_lowest_terms(top: i64, bottom: i64) -> Num {
+        Num { top, bottom }
+    }
+
     /// Reads decimal text such as `-12`, `1.5` or `1e-9`, exactly where that fits.
     pub fn parse(text: &str) -> Option<Num> {
         let float = text.parse::<f64>().ok().filter(|float| float.is_finite())?;
@@ -117,6 +122,11 @@ impl Num {
             1 => self.top as f64,
             bottom => self.top as f64 / bottom as f64,
         }
+    }
+
+    /// The sum, where floats that cancel to within their error give 0.
+    pub fn plus_cancelling(self, other: Num) -> Num {
+        if self.compare(-other).is_eq() { Num::ZERO } else { self + other }
     }
 
     /// `None` when dividing by zero.

@@ -1,5 +1,15 @@
-//! Random processes, and the two drivers that run them. Nothing here knows about combat.
+//! Random processes over flat states: their steps as tables, and what the two drivers need to run
+//! them. Nothing here knows about combat.
 
+mod cell;
+mod chain;
+mod grid;
 mod luck;
+mod table;
+mod trials;
 
-pub use luck::{Flow, Log, Luck, Step};
+pub use cell::{Cell, Codec, Precision};
+pub use chain::{Chain, Flows, visits_within};
+pub use luck::{Flow, Log, Luck, Replay, Step};
+pub use table::{Edit, Row, Slide, Table};
+pub use trials::{Merge, Rng, Trials};

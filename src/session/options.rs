@@ -3,9 +3,9 @@
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use crate::limits;
+use crate::meter::Progress;
 
 /// Where `import` and `load` get their bytes.
 pub trait Files: Send + Sync {
@@ -43,16 +43,6 @@ pub enum Mode {
     Check,
     /// As for an `import`: only declarations, `let`s and `use`.
     Declare,
-}
-
-/// Shared with another thread, which can draw a progress bar and stop the work.
-#[derive(Debug, Default)]
-pub struct Progress {
-    /// Set it to stop the run with an error; clear it before the next.
-    pub stop: AtomicBool,
-    /// Trials or cells done, out of `total`. `total` is 0 while the size of the work is unknown.
-    pub done: AtomicU64,
-    pub total: AtomicU64,
 }
 
 impl Default for Options {

@@ -99,7 +99,7 @@ pub struct Declaration {
     pub entries: Entries,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     Attacker,
     Defender,

@@ -1,0 +1,48 @@
+//! Draws from a fixed distribution in constant time, by Walker's alias method.
+
+/// Each slot holds the chance of keeping its own index, out of 2^64, and the index otherwise taken.
+#[derive(Debug, Default)]
+pub struct Alias(Vec<(u64, u32)>);
+
+impl Alias {
+    pub fn new(chances: &[f64]) -> Self {
+        let scale = chances.len() as f64 / chances.iter().sum::<f64>();
+        let mut heights: Vec<f64> = chances.iter().map(|chance| chance * scale).collect();
+        let mut slots: Vec<(u64, u32)> = (0..chances.len() as u32).map(|index| (u64::MAX, index)).collect();
+        let (mut short, mut tall): (Vec<usize>, Vec<usize>) = (0..chances.len()).partition(|&at| heights[at] < 1.0);
+        while let (Some(low), Some(&high)) = (short.pop(), tall.last()) {
+            slots[low] = ((heights[low] * u64::MAX as f64) as u64, high as u32);
+            heights[high] -= 1.0 - heights[low];
+            if heights[high] < 1.0 {
+                short.extend(tall.pop());
+            }
+        }
+        Self(slots)
+    }
+
+    /// The index that 64 random bits select: the high part of one product picks the slot, and the
+    /// low part tosses its coin.
+    #[inline]
+    pub fn pick(&self, bits: u64) -> usize {
+        let product = u128::from(bits) * self.0.len() as u128;
+        let slot = (product >> 64) as usize;
+        let (keep, other) = self.0[slot];
+        std::hint::select_unpredictable((product as u64) < keep, slot, other as usize)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn evenly_spaced_bits_give_each_index_its_share() {
+        let chances = [0.05, 0.5, 0.125, 0.325];
+        let alias = Alias::new(&chances);
+        let mut counts = [0.0; 4];
+        (0..1_u64 << 16).for_each(|step| counts[alias.pick(step << 48)] += 1.0 / 65536.0);
+        for (count, chance) in counts.into_iter().zip(chances) {
+            assert!(f64::abs(count - chance) < 1e-4, "{counts:?}");
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! How a fight goes, exactly: picks a way to solve it, and works out more only when asked.
+
+use std::sync::Arc;
+
+use super::battle::Scope;
+use super::duel::Duel;
+use super::graph::{Graph, Mass, Part, Solution};
+use super::memo::Tables;
+use super::plan::{Ending, Fight, too_many_rounds};
+use super::plane;
+use crate::dist::{Dist, share};
+use crate::fault::{Fault, Result};
+use crate::limits;
+use crate::meter::Meter;
+use crate::process::Cell;
+
+pub struct Course {
+    pub fight: Arc<Fight>,
+    pub endings: Endings,
+    /// Known only when every fight ends, or as good as.
+    pub mean_rounds: Option<f64>,
+    /// Some fights truly never end, as opposed to having been followed as far as matters.
+    pub can_stall: bool,
+    tables: Tables,
+    graph: Graph,
+    start: Mass,
+    route: Route,
+}
+
+enum Route {
+    /// Round by round, for `within`.
+    Played {
+        history: History,
+        finals: Part,
+    },
+    Solved(Solution),
+    /// Over the plane of the two `hp`, with a graph for what follows a fall.
+    Swept(Box<(Graph, Solution)>),
+    Split(Box<Duel>),
+}
+
+/// Weights, each of which is 0 only if that ending cannot happen.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Endings {
+    pub win: f64,
+    pub lose: f64,
+    pub draw: f64,
+    pub unfinished: f64,
+}
+
+/// The chance of ending in each round, from round 0, the set-up.
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    pub rounds: Vec<Endings>,
+    /// The chance of ending later than the last of them.
+    pub later: f64,
+}
+
+impl Endings {
+    pub fn add(&mut self, ending: Option<Ending>, chance: f64) {
+        *match ending {
+            Some(Ending::Win) => &mut self.win,
+            Some(Ending::Lose) => &mut self.lose,
+            Some(Ending::Draw) => &mut self.draw,
+            None => &mut self.unfinished,
+        } += chance;
+    }
+
+    pub fn plus(self, other: Endings) -> Endings {
+        Endings {
+            win: self.win + other.win,
+            lose: self.lose + other.lose,
+            draw: self.draw + other.draw,
+            unfinished: self.unfinished + other.unfinished,
+        }
+    }
+
+    pub fn ended(self) -> f64 {
+        self.win + self.lose + self.draw
+    }
+
+    /// As chances that sum to 1, and are 1 only when certain.
+    pub fn shares(self) -> Endings {
+        let Endings { win, lose, draw, unfinished } = self;
+        Endings {
+            win: share(win, lose + draw + unfinished),
+            lose: share(lose, win + draw + unfinished),
+            draw: share(draw, win + lose + unfinished),
+            unfinished: share(unfinished, self.ended()),
+        }
+    }
+
+    /// The chance that the second side falls.
+    pub fn knockout(self) -> f64 {
+        share(self.win + self.draw, self.lose + self.unfinished)
+    }
+
+    fn of(graph: &Graph, part: &Part) -> Endings {
+        let mut endings = Endings::default();
+        part.iter().for_each(|&(node, chance)| endings.add(graph.ending(node), chance));
+        endings
+    }
+}
+
+impl History {
+    pub fn total(&self) -> Endings {
+        self.rounds.iter().fold(Endings::default(), |sum, round| sum.plus(*round))
+    }
+
+    /// The mean length of the fights that end.
+    pub fn mean_rounds(&self) -> Option<f64> {
+        let weighted: f64 =
+            self.rounds.iter().zip(0..).map(|(endings, round)| endings.ended() * f64::from(round)).sum();
+        let ended = self.total().ended();
+        (ended > 0.0).then(|| weighted / ended)
+    }
+}
+
+impl Course {
+    pub fn new(fight: Fight, within: Option<u32>, meter: &Meter) -> Result<Self> {
+        let fight = Arc::new(fight);
+        let mut tables = Tables::new(fight.clone());
+        let (mut graph, start) = Graph::starting(&fight);
+        let layout = fight.layout();
+
+        let mut route = None;
+        if layout.combatants == 2 && tables.keeps_tables(meter) {
+            let mut ready = start.clone();
+            if graph.play_on(&mut ready, &mut tables, meter)?.is_empty() {
+                let states: Dist<&[Cell]> = ready.part().into_iter().map(|(node, p)| (graph.cells(node), p)).collect();
+                if fight.brief.scope == Scope::Whole {
+                    route =
+                        Duel::split(&fight, &states, within, meter)?.map(|duel| (Route::Split(Box::new(duel)), 0.0));
+                }
+                if route.is_none() && within.is_none() {
+                    route = Self::sweep(&graph, &ready.part(), &mut tables, meter)?;
+                }
+            }
+        }
+        let (route, earlier_rounds) = match (route, within) {
+            (Some(route), _) => route,
+            (None, Some(rounds)) => (play(&mut graph, start.clone(), rounds, &mut tables, meter)?, 0.0),
+            (None, None) => (Route::Solved(graph.solve(&start, &mut tables, meter)?), 0.0),
+        };
+
+        let summary = |graph: &Graph, solution: &Solution| {
+            let can_stall = solution.flows.trapped.contains(&true);
+            let opening = solution.flows.visits.iter().zip(0..).filter(|&(_, node)| graph.opens_round(node));
+            let rounds = earlier_rounds + opening.map(|(visits, _)| visits).sum::<f64>();
+            (Endings::of(graph, &resting(graph, solution)), (!can_stall).then_some(rounds), can_stall)
+        };
+        let (endings, mean_rounds, can_stall) = match &route {
+            Route::Played { history, finals } => (Endings::of(&graph, finals), history.mean_rounds(), false),
+            Route::Solved(solution) => summary(&graph, solution),
+            Route::Swept(tail) => summary(&tail.0, &tail.1),
+            Route::Split(duel) => (duel.endings, duel.history.mean_rounds(), false),
+        };
+        Ok(Self { fight, endings, mean_rounds, can_stall, tables, graph, start, route })
+    }
+
+    fn sweep(graph: &Graph, ready: &Part, tables: &mut Tables, meter: &Meter) -> Result<Option<(Route, f64)>> {
+        let Some(swept) = plane::sweep(graph, ready, tables, meter)? else { return Ok(None) };
+        let mut tail = swept.tail;
+        let solution = tail.solve(&swept.mass, tables, meter)?;
+        let stalls = solution.flows.trapped.contains(&true);
+        Ok((!stalls).then(|| (Route::Swept(Box::new((tail, solution))), swept.rounds)))
+    }
+
+    /// Whether the two sides were followed apart, which a grid does finely.
+    pub fn is_split(&self) -> bool {
+        matches!(self.route, Route::Split(_))
+    }
+
+    /// The endings round by round, until some fight has ended and at most the share `leftover` of
+    /// those that end is still to come.
+    pub fn history(&mut self, leftover: f64, meter: &Meter) -> Result<History> {
+        let trapped: &[bool] = match &self.route {
+            Route::Played { history, .. } => return Ok(history.clone()),
+            Route::Split(duel) => return Ok(duel.history.clone()),
+            Route::Solved(solution) => &solution.flows.trapped,
+            Route::Swept(_) => &[],
+        };
+        let Self { graph, tables, .. } = self;
+        let (mut mass, ending) = (self.start.clone(), self.endings.ended());
+        let set_up = graph.play_on(&mut mass, tables, meter)?;
+        let mut history = History { rounds: vec![Endings::of(graph, &set_up)], later: 0.0 };
+        let mut seen = history.rounds[0].ended() > 0.0;
+        loop {
+            if !trapped.is_empty() {
+                mass.take(|node| trapped.get(node as usize) == Some(&true));
+            }
+            let left = mass.total();
+            if ending == 0.0 || left == 0.0 || seen && left <= leftover * ending {
+                history.later = left.min(ending);
+                return Ok(history);
+            }
+            if history.rounds.len() > limits::ROUNDS as usize {
+                return Err(too_many_rounds());
+            }
+            if seen && meter.shortcuts() {
+                mass.prune(ending * leftover.min(1e-6) * 1e-12);
+            }
+            let ended = play_round(graph, &mut mass, tables, meter)?;
+            seen |= !ended.is_empty();
+            history.rounds.push(Endings::of(graph, &ended));
+        }
+    }
+
+    /// Calls `visit` with each state that a fight is left in, and its chance.
+    pub fn finals(&mut self, meter: &Meter, visit: &mut dyn FnMut(&[Cell], f64) -> Result<()>) -> Result<()> {
+        let (graph, finals) = match &mut self.route {
+            Route::Split(duel) => return duel.finals(meter, visit),
+            Route::Played { finals, .. } => (&self.graph, finals.clone()),
+            Route::Swept(tail) => (&tail.0, resting(&tail.0, &tail.1)),
+            Route::Solved(solution) => {
+                let hp = |node: u32| &self.graph.cells(node)[..self.fight.layout().combatants];
+                let mut trapped = (0..).zip(&solution.flows.trapped).filter(|(_, trapped)| **trapped);
+                if trapped.any(|(node, _)| self.graph.successors(node).any(|next| hp(next) != hp(node))) {
+                    return Err(Fault::new(
+                        "this fight may go on for ever with `hp` still changing, so it leaves no one state",
+                    )
+                    .hint("ask how things stand after a fixed number of rounds with `within`"));
+                }
+                (&self.graph, resting(&self.graph, solution))
+            }
+        };
+        finals.into_iter().try_for_each(|(node, chance)| visit(graph.cells(node), chance))
+    }
+}
+
+/// The nodes where chance comes to rest.
+fn resting(graph: &Graph, solution: &Solution) -> Part {
+    let rests = |node: u32| {
+        let at = node as usize;
+        graph.ending(node).is_some() || solution.flows.trapped[at] || at >= solution.frontier && graph.is_unexplored(at)
+    };
+    (0..).zip(solution.flows.visits.iter().copied()).filter(|&(node, chance)| chance > 0.0 && rests(node)).collect()
+}
+
+fn play(graph: &mut Graph, mut mass: Mass, rounds: u32, tables: &mut Tables, meter: &Meter) -> Result<Route> {
+    let mut ended = graph.play_on(&mut mass, tables, meter)?;
+    let (mut history, mut finals) = (History::default(), Mass::default());
+    loop {
+        history.rounds.push(Endings::of(graph, &ended));
+        ended.iter().for_each(|&(node, chance)| finals.add(node, chance));
+        if history.rounds.len() > rounds as usize || mass.total() == 0.0 {
+            return Ok(Route::Played { history, finals: [finals.part(), mass.part()].concat() });
+        }
+        ended = play_round(graph, &mut mass, tables, meter)?;
+    }
+}
+
+fn play_round(graph: &mut Graph, mass: &mut Mass, tables: &mut Tables, meter: &Meter) -> Result<Part> {
+    Ok([graph.play_turns(mass, tables, meter)?, graph.play_on(mass, tables, meter)?].concat())
+}

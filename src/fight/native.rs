@@ -1,0 +1,77 @@
+//! Lets rules written in Rust run on both drivers from one `step` function.
+
+use smallvec::SmallVec;
+
+use super::battle::{Act, Battle, Layout, OutcomeKind};
+use super::scene::Scene;
+use crate::fault::Result;
+use crate::meter::{Meter, STATE};
+use crate::process::{Cell, Edit, Flow, Log, Luck, Replay, Rng, Step, Table};
+
+/// Rules over whole numbers. `state` holds the cells of the layout; the fallen may show 0 `hp`.
+pub trait Steps: Send + Sync {
+    fn step(&self, act: Act, state: &mut [i32], luck: &mut impl Luck, log: &mut impl Log) -> Flow;
+
+    /// What an attack that left `kind` in the layout's kind cell was.
+    fn outcome(&self, kind: i32) -> OutcomeKind;
+}
+
+pub struct Native<S> {
+    pub layout: Layout,
+    pub steps: S,
+}
+
+type State = SmallVec<[i32; 32]>;
+
+impl<S: Steps> Native<S> {
+    fn read(&self, scene: &Scene) -> State {
+        scene.cells[..self.layout.cells.len()].iter().map(|cell| cell.as_int().unwrap_or(0) as i32).collect()
+    }
+
+    fn push_row(&self, table: &mut Table, chance: f64, before: &[i32], after: &[i32], flow: Flow) {
+        let changed = before.iter().zip(after).enumerate().filter(|(_, (old, new))| old != new);
+        let resume = Edit::set(self.layout.resume_at(), Cell::int((flow == Flow::Again).into()));
+        table.push(chance, changed.map(|(cell, (_, &new))| Edit::set(cell, Cell::int(new))).chain([resume]), &[]);
+    }
+}
+
+impl<S: Steps> Battle for Native<S> {
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn tabulate(&self, act: Act, scene: &mut Scene, meter: &Meter) -> Result<Table> {
+        let before = self.read(scene);
+        let (mut state, mut table) = (before.clone(), Table::with_capacity(16, 64));
+        Replay::each(|luck| {
+            state.copy_from_slice(&before);
+            let flow = self.steps.step(act, &mut state, luck, &mut ());
+            self.push_row(&mut table, luck.chance(), &before, &state, flow);
+        });
+        meter.spend(2 * STATE * table.rows().len() as u64)?;
+        Ok(table)
+    }
+
+    fn sample(
+        &self,
+        act: Act,
+        scene: &mut Scene,
+        rng: &mut Rng,
+        log: Option<&mut Vec<Step>>,
+        meter: &Meter,
+    ) -> Result<Table> {
+        meter.spend(2 * STATE)?;
+        let before = self.read(scene);
+        let (mut state, mut table) = (before.clone(), Table::default());
+        let flow = match log {
+            Some(log) => self.steps.step(act, &mut state, rng, log),
+            None => self.steps.step(act, &mut state, rng, &mut ()),
+        };
+        self.push_row(&mut table, 1.0, &before, &state, flow);
+        Ok(table)
+    }
+
+    fn outcome(&self, kind: Cell) -> OutcomeKind {
+        self.steps.outcome(kind.as_int().unwrap_or(0) as i32)
+    }
+}

@@ -1,0 +1,206 @@
+//! Counts work and memory against their limits, and notices an interrupt.
+//!
+//! A step is one multiply-and-add. Dearer things cost several, so that a step is about a nanosecond.
+
+use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use crate::fault::{Cause, Fault, Result};
+
+/// Steps for running one instruction.
+pub const INSTRUCTION: u64 = 16;
+/// Steps for copying, hashing and filing one state.
+pub const STATE: u64 = 48;
+
+const STEPS_BETWEEN_POLLS: u64 = 1 << 20;
+const BYTES_BETWEEN_RESERVATIONS: u64 = 1 << 18;
+
+/// Shared with another thread, which can draw a progress bar and stop the work.
+#[derive(Debug, Default)]
+pub struct Progress {
+    /// Set it to stop the run with an error; clear it before the next.
+    pub stop: AtomicBool,
+    /// Trials or cells done, out of `total`. `total` is 0 while the size of the work is unknown.
+    pub done: AtomicU64,
+    pub total: AtomicU64,
+}
+
+/// What every query of a run may spend.
+#[derive(Debug)]
+pub struct Budget {
+    pub max_work: u64,
+    pub max_memory: u64,
+    /// Off only in tests, which hold every shortcut to the plain path.
+    pub shortcuts: bool,
+    pub progress: Arc<Progress>,
+    /// Bytes reserved by all threads.
+    pub reserved: Arc<AtomicU64>,
+}
+
+/// The work of one query, one trial or one statement.
+pub struct Meter<'a> {
+    pub budget: &'a Budget,
+    limit: u64,
+    used: Cell<u64>,
+    next_poll: Cell<u64>,
+    /// Steps that a cache has spared.
+    spared: Cell<u64>,
+    charges_for_cached: bool,
+}
+
+/// Memory that counts against the limit until this is dropped.
+#[derive(Default)]
+pub struct Held {
+    reserved: Option<(Arc<AtomicU64>, u64)>,
+}
+
+/// Shows how far a search or a simulation has got, unless an outer one is doing so already.
+pub struct Task<'a>(Option<&'a Progress>);
+
+impl Budget {
+    pub fn meter(&self) -> Meter<'_> {
+        self.meter_up_to(u64::MAX)
+    }
+
+    /// For work that is worth doing only if it is cheap.
+    pub fn meter_up_to(&self, steps: u64) -> Meter<'_> {
+        let zero = || Cell::new(0);
+        let limit = steps.min(self.max_work);
+        Meter { budget: self, limit, used: zero(), next_poll: zero(), spared: zero(), charges_for_cached: false }
+    }
+
+    /// Runs out at the same point whatever is cached, for choices that a seed's result rests on.
+    pub fn repeatable_meter(&self, steps: u64) -> Meter<'_> {
+        Meter { limit: steps, charges_for_cached: true, ..self.meter() }
+    }
+
+    pub fn task(&self, total: u64) -> Task<'_> {
+        let outermost = self.progress.total.compare_exchange(0, total, Relaxed, Relaxed).is_ok();
+        Task(outermost.then_some(&self.progress))
+    }
+
+    pub fn poll(&self) -> Result<()> {
+        if self.progress.stop.load(Relaxed) {
+            return Err(Fault::new("interrupted").because(Cause::Interrupted));
+        }
+        Ok(())
+    }
+}
+
+impl Meter<'_> {
+    #[inline]
+    pub fn spend(&self, steps: u64) -> Result<()> {
+        self.used.set(self.used.get().saturating_add(steps));
+        if self.used.get() < self.next_poll.get() { Ok(()) } else { self.poll() }
+    }
+
+    #[cold]
+    fn poll(&self) -> Result<()> {
+        self.budget.poll()?;
+        self.foresee(0)?;
+        self.next_poll.set(self.used.get().saturating_add(STEPS_BETWEEN_POLLS).min(self.limit));
+        Ok(())
+    }
+
+    /// Refuses at once if `steps` more would pass the limit.
+    pub fn foresee(&self, steps: u64) -> Result<()> {
+        if self.used.get().saturating_add(steps) <= self.limit {
+            return Ok(());
+        }
+        let limit = grouped(self.budget.max_work);
+        Err(too_big(format!("this needs more work than the limit of {limit} steps"), "--max-work"))
+    }
+
+    /// Accounts for a cached result that once took `steps`.
+    pub fn reuse(&self, steps: u64) -> Result<()> {
+        if self.charges_for_cached {
+            return self.spend(steps);
+        }
+        self.spared.set(self.spared.get().saturating_add(steps));
+        Ok(())
+    }
+
+    /// The steps so far, had nothing been cached.
+    pub fn nominal(&self) -> u64 {
+        self.used.get().saturating_add(self.spared.get())
+    }
+
+    /// Starts the count again, for the next trial.
+    #[inline]
+    pub fn restart(&self) {
+        self.used.set(0);
+    }
+
+    /// Refuses if `bytes` more, needed for a moment, would pass the limit.
+    pub fn room_for(&self, bytes: u64) -> Result<()> {
+        Held::default().resize(bytes, self)
+    }
+
+    pub fn shortcuts(&self) -> bool {
+        self.budget.shortcuts
+    }
+}
+
+impl Held {
+    #[inline]
+    pub fn resize(&mut self, bytes: u64, meter: &Meter) -> Result<()> {
+        let before = self.reserved.as_ref().map_or(0, |(_, bytes)| *bytes);
+        let mut total = bytes;
+        if bytes >= before.saturating_add(BYTES_BETWEEN_RESERVATIONS) && bytes <= meter.budget.max_memory {
+            total = meter.budget.reserved.fetch_add(bytes - before, Relaxed) + (bytes - before);
+            self.reserved = Some((meter.budget.reserved.clone(), bytes));
+        }
+        if total <= meter.budget.max_memory {
+            return Ok(());
+        }
+        let limit = in_units(meter.budget.max_memory);
+        Err(too_big(format!("this needs more memory than the limit of {limit}"), "--max-memory"))
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        if let Some((pool, bytes)) = &self.reserved {
+            pool.fetch_sub(*bytes, Relaxed);
+        }
+    }
+}
+
+impl Task<'_> {
+    pub fn advance(&self, done: u64) {
+        if let Some(progress) = self.0 {
+            progress.done.fetch_add(done, Relaxed);
+        }
+    }
+}
+
+impl Drop for Task<'_> {
+    fn drop(&mut self) {
+        if let Some(progress) = self.0 {
+            progress.done.store(0, Relaxed);
+            progress.total.store(0, Relaxed);
+        }
+    }
+}
+
+fn too_big(message: String, flag: &str) -> Fault {
+    let hint = format!("put `simulate` before an exact query to sample it instead, or raise `{flag}`");
+    Fault::new(message).because(Cause::TooBig).hint(hint)
+}
+
+/// `1,000,000`.
+pub fn grouped(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+fn in_units(bytes: u64) -> String {
+    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
+    match units.into_iter().find(|(shift, _)| bytes > 0 && bytes.is_multiple_of(1 << shift)) {
+        Some((shift, unit)) => format!("{} {unit}", bytes >> shift),
+        None => format!("{} bytes", grouped(bytes)),
+    }
+}

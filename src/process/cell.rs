@@ -1,0 +1,211 @@
+//! One number of a process's state, packed into a word.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use crate::dist::Piece;
+use crate::num::Num;
+
+/// Equal cells hold equal values. The low three bits say how to read the rest, and in every form
+/// the word, less those bits, has the sign of the value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cell(i64);
+
+const TAG_BITS: u32 = 3;
+const TAG: i64 = (1 << TAG_BITS) - 1;
+const WHOLE: i64 = 0;
+const FRACTION: i64 = 1;
+const FLOAT: i64 = 2;
+/// Anywhere in one step of the grid.
+const SMEAR: i64 = 3;
+/// An index into the codec's list.
+const LISTED: i64 = 4;
+const FORGOTTEN: i64 = 5;
+const DENOMINATOR_BITS: u32 = 21;
+/// Leaves room to add two whole numbers without overflow.
+const LARGEST_WHOLE: i64 = 1 << 58;
+
+impl Cell {
+    pub const ZERO: Cell = Cell(0);
+    pub const ONE: Cell = Cell::int(1);
+    /// Stands for a value that was dropped so that more states merge. It is not positive.
+    pub const FORGOTTEN: Cell = Cell(FORGOTTEN);
+
+    #[inline]
+    pub const fn int(value: i32) -> Cell {
+        Cell((value as i64) << TAG_BITS)
+    }
+
+    #[inline]
+    pub fn index(value: usize) -> Cell {
+        Cell((value as i64) << TAG_BITS)
+    }
+
+    #[inline]
+    pub fn as_int(self) -> Option<i64> {
+        (self.0 & TAG == WHOLE).then_some(self.0 >> TAG_BITS)
+    }
+
+    /// The value of a cell that was made by [`Cell::int`] or [`Cell::index`].
+    #[inline]
+    pub fn as_index(self) -> usize {
+        (self.0 >> TAG_BITS) as usize
+    }
+
+    #[inline]
+    pub fn is_positive(self) -> bool {
+        self.0 > TAG
+    }
+
+    pub fn is_float(self) -> bool {
+        self.0 & TAG == FLOAT
+    }
+
+    /// The step of the grid from `index` to `index + 1`.
+    pub(super) fn smear(index: i64) -> Cell {
+        Cell((2 * index + 1) << TAG_BITS | SMEAR)
+    }
+
+    pub(super) fn is_smear(self) -> bool {
+        self.0 & TAG == SMEAR
+    }
+
+    /// The sum, if both are whole and it stays in range.
+    #[inline]
+    pub fn plus_whole(self, other: Cell) -> Option<Cell> {
+        let sum = self.0.wrapping_add(other.0);
+        ((self.0 | other.0) & TAG == WHOLE && sum.unsigned_abs() < (LARGEST_WHOLE << TAG_BITS) as u64)
+            .then_some(Cell(sum))
+    }
+}
+
+/// How a process treats continuous rolls once they can no longer be kept exact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Precision {
+    /// A grid of about this many steps across one roll.
+    Grid(u32),
+    /// Only the ends of each range are kept, which shows what can happen but not how often.
+    Ends,
+    /// They are drawn, so nothing may be approximated.
+    Sampled,
+}
+
+/// Turns numbers into cells and back, for one run of a process.
+#[derive(Debug)]
+pub struct Codec {
+    pub precision: Precision,
+    /// Values that fit no other form.
+    listed: Mutex<IndexSet<Piece, FxBuildHasher>>,
+    /// The grid's step, a power of two, which the first continuous roll sets.
+    pub(super) step: OnceLock<f64>,
+    approximate: AtomicBool,
+    /// Some roll was too narrow for the grid to see.
+    pub(super) too_coarse: AtomicBool,
+}
+
+impl Codec {
+    pub fn new(precision: Precision) -> Self {
+        Self {
+            precision,
+            listed: Mutex::default(),
+            step: OnceLock::new(),
+            approximate: AtomicBool::new(false),
+            too_coarse: AtomicBool::new(false),
+        }
+    }
+
+    pub fn note_approximation(&self) {
+        self.approximate.store(true, Relaxed);
+    }
+
+    pub fn is_approximate(&self) -> bool {
+        self.approximate.load(Relaxed)
+    }
+
+    pub fn is_too_coarse(&self) -> bool {
+        self.too_coarse.load(Relaxed)
+    }
+
+    #[inline]
+    pub fn encode(&self, value: Num) -> Cell {
+        const LARGEST_NUMERATOR: u64 = 1 << (62 - TAG_BITS - DENOMINATOR_BITS);
+        match value.as_fraction() {
+            Some((top, 1)) if top.unsigned_abs() < LARGEST_WHOLE as u64 => Cell(top << TAG_BITS),
+            Some((top, bottom)) if top.unsigned_abs() < LARGEST_NUMERATOR && bottom < 1 << DENOMINATOR_BITS => {
+                Cell((top << DENOMINATOR_BITS | bottom) << TAG_BITS | FRACTION)
+            }
+            // A sampler's list would grow with every trial.
+            Some(_) if self.precision != Precision::Sampled => self.list(Piece::point(value)),
+            _ if value.is_zero() => Cell::ZERO,
+            _ => Cell((value.to_f64().to_bits() as i64).saturating_add(TAG / 2) & !TAG | FLOAT),
+        }
+    }
+
+    /// A piece must not have values on both sides of 0.
+    pub(super) fn list(&self, piece: Piece) -> Cell {
+        let index = self.listed().insert_full(piece).0 as i64 + 1;
+        Cell(if piece.high.is_positive() { index } else { -index } << TAG_BITS | LISTED)
+    }
+
+    fn listed(&self) -> MutexGuard<'_, IndexSet<Piece, FxBuildHasher>> {
+        self.listed.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A forgotten cell reads as 0.
+    #[inline]
+    pub fn decode(&self, cell: Cell) -> Piece {
+        let rest = cell.0 >> TAG_BITS;
+        match cell.0 & TAG {
+            FRACTION => {
+                Piece::point(Num::in_lowest_terms(rest >> DENOMINATOR_BITS, rest & ((1 << DENOMINATOR_BITS) - 1)))
+            }
+            FLOAT => Piece::point(Num::float(f64::from_bits((cell.0 & !TAG) as u64))),
+            SMEAR => {
+                let end = |index: i64| Num::float(index as f64 * self.step.get().unwrap_or(&1.0));
+                Piece { low: end(rest >> 1), high: end((rest >> 1) + 1) }
+            }
+            LISTED => self.listed()[rest.unsigned_abs() as usize - 1],
+            _ => Piece::point(Num::int(rest)),
+        }
+    }
+
+    /// The sum of two single values. Floats that cancel to within their error give 0.
+    #[inline]
+    pub fn sum(&self, a: Cell, b: Cell) -> Cell {
+        a.plus_whole(b).unwrap_or_else(|| self.sum_slowly(a, b))
+    }
+
+    fn sum_slowly(&self, a: Cell, b: Cell) -> Cell {
+        self.encode(self.decode(a).low.plus_cancelling(self.decode(b).low))
+    }
+
+    /// Orders cells by their values' middles.
+    #[inline]
+    pub fn is_less(&self, a: Cell, b: Cell) -> bool {
+        if (a.0 | b.0) & TAG == WHOLE {
+            return a.0 < b.0;
+        }
+        self.decode(a).middle().compare(self.decode(b).middle()).is_lt()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_come_back_unchanged_and_keep_their_sign() {
+        let codec = Codec::new(Precision::Grid(8));
+        let exact = [(0, 1), (-7, 1), (45, 2), (-1, 3), (i64::MAX.into(), 1), (1, 1 << 40), (-1, 1 << 40)];
+        for value in exact.map(|(top, bottom)| Num::ratio(top, bottom)).into_iter().chain([0.375, -2.5].map(Num::float))
+        {
+            let cell = codec.encode(value);
+            assert_eq!(codec.decode(cell), Piece::point(value));
+            assert_eq!(cell.is_positive(), value.is_positive(), "{value}");
+        }
+        assert!(Cell::smear(0).is_positive() && !Cell::smear(-1).is_positive() && !Cell::FORGOTTEN.is_positive());
+    }
+}

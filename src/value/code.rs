@@ -1,0 +1,330 @@
+//! Compiled code: instructions over numbered registers. `check` writes it and `vm` runs it.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxBuildHasher;
+use ustr::Ustr;
+
+use super::{Known, Shared, Template, Value, with_stack};
+use crate::num::Rounding;
+use crate::source::Span;
+use crate::syntax::ast::{self, Arithmetic, Comparison, Goal, Question, Role};
+
+pub type Register = u32;
+
+#[derive(Debug, Default)]
+pub struct Code {
+    /// A function's name, or the text of an expression, for showing dice.
+    pub name: Arc<str>,
+    /// The arguments arrive in the first registers.
+    pub registers: u32,
+    pub constants: Vec<Value>,
+    pub lines: Vec<Line>,
+}
+
+#[derive(Debug)]
+pub struct Line {
+    pub instruction: Instruction,
+    pub span: Span,
+    /// Registers that nothing reads after this line, or after its jump is not taken.
+    pub expiring: Box<[Register]>,
+    pub meeting: Meeting,
+    /// How deeply `explain` indents the line, if it shows it.
+    pub shown: Option<u8>,
+}
+
+/// Why the exact driver looks for equal states just before a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Meeting {
+    None,
+    VariableDied,
+    PathsJoin,
+}
+
+#[derive(Debug)]
+pub enum Instruction {
+    Do {
+        to: Register,
+        op: Op,
+        args: Box<[Operand]>,
+    },
+    Jump(Target),
+    /// Jumps if the test comes out as `when`.
+    Branch {
+        test: Operand,
+        when: bool,
+        target: Target,
+    },
+    /// Takes the next of `items`, or jumps if there is none.
+    Next {
+        item: Register,
+        items: Register,
+        index: Register,
+        done: Target,
+    },
+    /// Counts down, or jumps at 0.
+    Count {
+        left: Register,
+        done: Target,
+    },
+    /// A fight's step may end here, so that what follows is worked out once for all that lead to it.
+    Pause,
+    /// Follows a call that may have paused.
+    Await(Register),
+    Return(Operand),
+}
+
+#[derive(Debug, Default)]
+pub struct Target {
+    pub line: u32,
+    /// Registers that nothing reads once the jump is taken.
+    pub expiring: Box<[Register]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Register(Register),
+    /// The last read of a register's value, which can be moved out.
+    Last(Register),
+    Constant(u32),
+    Captured(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Move,
+    /// Rolls what a `let` or a parameter is given. Ranges are kept if the name is used as a list.
+    Bind {
+        keeps_ranges: bool,
+    },
+    /// Rolls a condition and checks that it is one.
+    Test,
+    Arithmetic(Arithmetic),
+    Power,
+    Negate,
+    Not,
+    Compare(Comparison),
+    Range {
+        around: bool,
+    },
+    List,
+    Push,
+    Record(Arc<[Arc<str>]>),
+    Index,
+    Field(Ustr),
+    /// Checks that a value can be looped over.
+    Items,
+    /// Checks the count of a `repeat`.
+    Times,
+    /// One step of `sum`, `min` and their kin over a list. It starts from nothing.
+    Fold(Fold),
+    Folded(Fold),
+    Function(Function),
+    Random(Random),
+    Roll(ast::Dice),
+    Draw(Shared<Known>),
+    Close(Shared<Code>),
+    /// Makes dice of a closure.
+    Unrolled,
+    /// Runs a closure, and any arguments, with dice left unrolled.
+    Defer,
+    Call {
+        may_pause: bool,
+    },
+    Mean,
+    Probability,
+    Modifier(Shared<Template>),
+    /// Takes the rules, what is extended, the body and the declaration's arguments.
+    Declare {
+        role: Role,
+        name: Ustr,
+        has_params: bool,
+    },
+    With,
+    Matchup,
+    /// Takes the name, unless it is fixed, and the damage, if it lands.
+    Outcome {
+        name: Option<Ustr>,
+        landed: bool,
+    },
+    /// The field of the fight in progress.
+    Surroundings,
+    Group(Group),
+    Front(Group),
+    Weakest(Group),
+    Target,
+    /// Takes the striker or nothing, the one struck, and a modifier or nothing.
+    Strike,
+    Store {
+        stat: Ustr,
+        op: Option<Arithmetic>,
+    },
+    Ask(Shared<Request>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Group {
+    Allies,
+    Enemies,
+    Fallen,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fold {
+    Sum,
+    Min,
+    Max,
+    Any,
+    All,
+    Len,
+    /// Counts the items that are true.
+    Successes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Function {
+    Min,
+    Max,
+    Clamp,
+    Round(Rounding),
+    Abs,
+    Sqrt,
+    Ln,
+    Exp,
+    Len,
+    Sort,
+    Reverse,
+    Get,
+    Weakest,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Random {
+    Chance,
+    Dice,
+    Uniform,
+    Pick,
+    Total,
+    Count,
+    Highest,
+    Lowest,
+    Pool,
+    Reroll,
+    Explode,
+}
+
+/// What the machine hands to its host.
+#[derive(Debug)]
+pub struct Request {
+    pub asks: Asks,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Asks {
+    /// Takes the subject, `within`, `times` and `seed`; those not written are nothing.
+    Query {
+        question: Question,
+        sampled: bool,
+    },
+    /// Takes closures: each variable's items, the filter or nothing, and the body. For `solve`,
+    /// the body is a list of the two sides.
+    Search {
+        goal: Goal,
+        variables: Vec<Ustr>,
+    },
+    Compare,
+    Explain,
+    Trace,
+    /// Takes the rules, the path, and the columns' names or nothing.
+    Load,
+}
+
+impl Random {
+    /// Which argument is passed unrolled.
+    pub fn die(self) -> Option<usize> {
+        match self {
+            Random::Chance | Random::Dice | Random::Uniform | Random::Pick => None,
+            Random::Reroll | Random::Explode => Some(0),
+            Random::Total | Random::Count | Random::Pool => Some(1),
+            Random::Highest | Random::Lowest => Some(2),
+        }
+    }
+}
+
+/// The functions that are one operation each, by name.
+pub const FUNCTIONS: [(&str, Op); 29] = [
+    ("min", Op::Function(Function::Min)),
+    ("max", Op::Function(Function::Max)),
+    ("clamp", Op::Function(Function::Clamp)),
+    ("floor", Op::Function(Function::Round(Rounding::Floor))),
+    ("ceil", Op::Function(Function::Round(Rounding::Ceil))),
+    ("round", Op::Function(Function::Round(Rounding::Nearest))),
+    ("trunc", Op::Function(Function::Round(Rounding::Trunc))),
+    ("abs", Op::Function(Function::Abs)),
+    ("sqrt", Op::Function(Function::Sqrt)),
+    ("ln", Op::Function(Function::Ln)),
+    ("exp", Op::Function(Function::Exp)),
+    ("len", Op::Function(Function::Len)),
+    ("sort", Op::Function(Function::Sort)),
+    ("reverse", Op::Function(Function::Reverse)),
+    ("get", Op::Function(Function::Get)),
+    ("weakest", Op::Function(Function::Weakest)),
+    ("chance", Op::Random(Random::Chance)),
+    ("dice", Op::Random(Random::Dice)),
+    ("uniform", Op::Random(Random::Uniform)),
+    ("pick", Op::Random(Random::Pick)),
+    ("total", Op::Random(Random::Total)),
+    ("count", Op::Random(Random::Count)),
+    ("highest", Op::Random(Random::Highest)),
+    ("lowest", Op::Random(Random::Lowest)),
+    ("pool", Op::Random(Random::Pool)),
+    ("reroll", Op::Random(Random::Reroll)),
+    ("explode", Op::Random(Random::Explode)),
+    ("mean", Op::Mean),
+    ("probability", Op::Probability),
+];
+
+/// Code, with the values that it took from around it when it was made.
+#[derive(Debug)]
+pub struct Closure {
+    pub code: Shared<Code>,
+    pub captured: Box<[Value]>,
+    hash: OnceLock<u64>,
+}
+
+impl Closure {
+    pub fn new(code: Shared<Code>, captured: impl Into<Box<[Value]>>) -> Arc<Self> {
+        Arc::new(Self { code, captured: captured.into(), hash: OnceLock::new() })
+    }
+}
+
+impl PartialEq for Closure {
+    fn eq(&self, other: &Self) -> bool {
+        self.code == other.code && with_stack(|| self.captured == other.captured)
+    }
+}
+
+impl Eq for Closure {}
+
+impl Hash for Closure {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(*self.hash.get_or_init(|| with_stack(|| FxBuildHasher.hash_one((&self.code, &self.captured)))));
+    }
+}
+
+impl Drop for Closure {
+    fn drop(&mut self) {
+        let captured = std::mem::take(&mut self.captured);
+        with_stack(|| drop(captured));
+    }
+}
+
+/// A call in progress.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Frame {
+    pub closure: Arc<Closure>,
+    pub line: u32,
+    pub registers: Vec<Value>,
+}

@@ -1,0 +1,75 @@
+//! Random values.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxBuildHasher;
+
+use super::code::Op;
+use super::{Shared, Style, Value, with_stack};
+use crate::dist::{Alias, Dist};
+use crate::num::Num;
+
+/// An operation that is put off until each time that it is rolled.
+#[derive(Debug)]
+pub struct Dice {
+    pub op: Op,
+    pub args: Box<[Value]>,
+    pub depth: u16,
+    /// The distribution and the steps that it took, once it is known to depend on nothing else.
+    pub odds: OnceLock<(Shared<Dist<Value>>, u64)>,
+    hash: OnceLock<u64>,
+}
+
+impl Dice {
+    pub fn value(op: Op, args: impl Into<Box<[Value]>>) -> Value {
+        let args = args.into();
+        let depth = args.iter().map(|arg| arg.contents().depth).max().unwrap_or(0).saturating_add(1);
+        Value::Dice(Arc::new(Dice { op, args, depth, odds: OnceLock::new(), hash: OnceLock::new() }))
+    }
+}
+
+impl PartialEq for Dice {
+    fn eq(&self, other: &Self) -> bool {
+        self.op == other.op && with_stack(|| self.args == other.args)
+    }
+}
+
+impl Eq for Dice {}
+
+impl Hash for Dice {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(*self.hash.get_or_init(|| with_stack(|| FxBuildHasher.hash_one((&self.op, &self.args)))));
+    }
+}
+
+/// Dice that a report has worked out, such as its `damage`.
+pub struct Known {
+    /// The same for all of one report's dice.
+    pub report: Shared<()>,
+    pub name: &'static str,
+    /// A continuous part stands here as dice.
+    pub faces: Shared<Dist<Value>>,
+    pub alias: OnceLock<Alias>,
+}
+
+/// `base + slope * u`, where `u` is a continuous roll somewhere in 0..1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Ramp {
+    pub roll: u32,
+    pub base: Num,
+    /// Never 0.
+    pub slope: Num,
+    pub style: Style,
+}
+
+impl Ramp {
+    pub fn at(&self, along: Num) -> Num {
+        self.base + self.slope * along
+    }
+
+    /// A plain number if the slope is 0.
+    pub fn value(self) -> Value {
+        if self.slope.is_zero() { Value::Number(self.base, self.style) } else { Value::Ramp(Arc::new(self)) }
+    }
+}

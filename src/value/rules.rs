@@ -1,0 +1,205 @@
+//! A set of rules: its stats, and its hooks.
+
+use std::sync::Arc;
+
+use ustr::{Ustr, UstrMap};
+
+use super::{Closure, Sheet, Style, Value};
+use crate::fault::{Fault, Result};
+use crate::num::Num;
+use crate::source::Span;
+use crate::suggest::{did_you_mean, nearest_or_all};
+use crate::syntax::ast::{Arithmetic, Hook, Type};
+
+pub struct Rules {
+    pub schema: Arc<Schema>,
+    /// For combatants and then fields, in the order of the schema. Nothing means no default.
+    pub defaults: [Vec<Value>; 2],
+    pub limits: [Vec<Option<Limit>>; 2],
+    pub hooks: Vec<(Hook, Arc<Closure>)>,
+    pub simultaneous: bool,
+    pub figures: Vec<(Ustr, Arc<Closure>)>,
+    /// Present for rules written in Rust, which have no hooks.
+    pub native: Option<&'static dyn NativeStats>,
+}
+
+/// What can be known of a set of rules before anything runs.
+#[derive(Clone, Debug)]
+pub struct Schema {
+    pub name: Ustr,
+    pub combatant: StatTable,
+    pub field: StatTable,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct StatTable {
+    pub stats: Vec<Stat>,
+    positions: UstrMap<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Stat {
+    pub name: Ustr,
+    /// `None` takes any value, for native rules to judge.
+    pub ty: Option<Type>,
+    /// Hooks may assign to it.
+    pub is_state: bool,
+    /// Its line in the rules, where they are written in the language.
+    pub span: Option<Span>,
+    /// What it means, where there is no such line to carry a comment.
+    pub meaning: &'static str,
+}
+
+/// In a record, it governs each value.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    pub low: Num,
+    pub high: Num,
+    pub style: Style,
+}
+
+/// How rules written in Rust look after their stats.
+pub trait NativeStats: Send + Sync {
+    /// Checks a value that fits the stat's type and is about to be set, and gives its proper form.
+    fn admit(&self, stat: Ustr, value: Value) -> Result<Value>;
+
+    /// A stat as scripts read it, where that is not just what was set or its default.
+    fn read(&self, sheet: &Sheet, stat: Ustr) -> Result<Option<Value>>;
+
+    /// Checks a whole combatant or field after a declaration or a `with`, and gives any warnings.
+    fn review(&self, sheet: &Sheet) -> Result<Vec<Fault>>;
+
+    /// Whether indexing a list by `name` should find this combatant, though it is not so named.
+    fn answers_to(&self, sheet: &Sheet, name: &str) -> bool;
+}
+
+impl Rules {
+    pub fn hook(&self, hook: Hook) -> Option<&Arc<Closure>> {
+        self.hooks.iter().rfind(|(kind, _)| *kind == hook).map(|(_, closure)| closure)
+    }
+}
+
+impl Schema {
+    /// With only the stats that every combatant has: `name`, `hp`, `max_hp` and `tags`.
+    pub fn new(name: Ustr) -> Self {
+        let mut combatant = StatTable::default();
+        for (name, ty, meaning) in [
+            ("name", Type::Text, "what reports call it"),
+            ("hp", Type::Dice, "hit points, rolled once for each fight; a percentage starts it wounded"),
+            ("max_hp", Type::Dice, "the starting `hp`, unless given"),
+            ("tags", Type::List, "labels for modifiers to test"),
+        ] {
+            combatant.add(Stat { name: name.into(), ty: Some(ty), is_state: name == "hp", span: None, meaning });
+        }
+        Self { name, combatant, field: StatTable::default() }
+    }
+
+    /// The defaults of the stats of [`Schema::new`].
+    pub fn common_defaults() -> Vec<Value> {
+        vec![Value::Nothing, Value::Nothing, Value::Nothing, Value::list([])]
+    }
+
+    pub fn table(&self, is_field: bool) -> &StatTable {
+        if is_field { &self.field } else { &self.combatant }
+    }
+
+    /// The error for a name that is none of the stats, nor one of `others`.
+    pub fn no_such_stat<'a>(&'a self, name: &str, is_field: bool, others: impl IntoIterator<Item = &'a str>) -> Fault {
+        let names = || self.table(is_field).stats.iter().map(|stat| stat.name.as_str());
+        let hint = match (self.table(!is_field).position(name.into()), is_field) {
+            (Some(_), true) => Some(format!("`{name}` belongs to a combatant: write `x with {{ {name}: ... }}`")),
+            (Some(_), false) => Some(format!("`{name}` belongs to the field: write `a vs b on {{ {name}: ... }}`")),
+            (None, _) => {
+                did_you_mean(name, names().chain(others)).or_else(|| nearest_or_all(name, names(), "there are:"))
+            }
+        };
+        let owner = if is_field { "a field" } else { "a combatant" };
+        Fault::new(format!("{owner} has no stat `{name}` under the `{}` rules", self.name)).maybe_hint(hint)
+    }
+}
+
+impl StatTable {
+    /// Adds a stat, or replaces the one of its name. Gives its position.
+    pub fn add(&mut self, stat: Stat) -> usize {
+        let position = *self.positions.entry(stat.name).or_insert(self.stats.len());
+        self.stats.splice(position..(position + 1).min(self.stats.len()), [stat]);
+        position
+    }
+
+    #[inline]
+    pub fn position(&self, name: Ustr) -> Option<usize> {
+        self.positions.get(&name).copied()
+    }
+
+    pub fn get(&self, name: Ustr) -> Option<&Stat> {
+        self.position(name).map(|position| &self.stats[position])
+    }
+}
+
+impl Stat {
+    /// The type of the values at the bottom of the stat: `percent` for a `record of percent`.
+    pub fn leaf_type(&self) -> Option<&Type> {
+        let mut ty = self.ty.as_ref()?;
+        while let Type::Record(inner) = ty {
+            ty = inner.as_deref()?;
+        }
+        Some(ty)
+    }
+
+    /// The error for assigning to it in a hook.
+    pub fn not_state(&self) -> Fault {
+        let name = self.name;
+        Fault::new(format!("`{name}` is a stat, so it cannot change during a fight")).hint(format!(
+            "hooks can assign only to `hp` and to what the rules declare with `state`, as in `state {name}: ...`"
+        ))
+    }
+
+    /// Refuses a bare number, such as 25, where 25% is likely meant.
+    pub fn refuse_bare(&self, op: Option<Arithmetic>, number: Num) -> Result<()> {
+        if self.leaf_type() != Some(&Type::Percent) || matches!(op, Some(Arithmetic::Multiply | Arithmetic::Divide)) {
+            return Ok(());
+        }
+        let taken = Value::Number(number, Style::Percent);
+        Err(Fault::new(format!("`{}` is a percentage, so a bare {number} would mean {taken}", self.name))
+            .hint(format!("did you mean {number}%?")))
+    }
+
+    /// Refuses `+= 15%` on a number, which would add 0.15.
+    pub fn refuse_percentage(&self, op: Option<Arithmetic>, amount: Num) -> Result<()> {
+        let factor = match op {
+            _ if !matches!(self.leaf_type(), Some(Type::Number | Type::Dice)) => return Ok(()),
+            Some(Arithmetic::Add) => Num::ONE + amount,
+            Some(Arithmetic::Subtract) => Num::ONE - amount,
+            _ => return Ok(()),
+        };
+        let [shown, factor] = [amount, factor].map(|number| Value::Number(number, Style::Percent));
+        Err(Fault::new(format!("`{}` is not a percentage, so {shown} here would mean just {amount}", self.name))
+            .hint(format!("did you mean `*= {factor}`?")))
+    }
+}
+
+impl Type {
+    /// What a stat of this type holds.
+    pub fn in_words(&self) -> &'static str {
+        match self {
+            Type::Number => "a number",
+            Type::Percent => "a percentage",
+            Type::Dice => "a number or dice",
+            Type::Bool => "true or false",
+            Type::Text => "text",
+            Type::List => "a list",
+            Type::Record(_) => "a record",
+        }
+    }
+}
+
+impl Limit {
+    pub fn holds(self, number: Num) -> bool {
+        number.compare(self.low).is_ge() && number.compare(self.high).is_le()
+    }
+
+    pub fn refusal(self, stat: Ustr, found: &dyn std::fmt::Display) -> Fault {
+        let [low, high] = [self.low, self.high].map(|end| Value::Number(end, self.style));
+        Fault::new(format!("`{stat}` must be from {low} to {high}, but is {found}"))
+    }
+}

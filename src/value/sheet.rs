@@ -1,0 +1,230 @@
+//! Combatants, fields and matchups.
+
+use std::any::Any;
+use std::sync::{Arc, OnceLock};
+
+use smallvec::SmallVec;
+use ustr::Ustr;
+
+use super::code::{Function, Op};
+use super::{Dice, Limit, Modifier, Record, Rules, Shared, StatTable, Style, Value, with_stack};
+use crate::fault::{Cause, Fault, Result};
+use crate::num::{Num, Rounding};
+use crate::syntax::ast::Arithmetic;
+
+pub const NAME: usize = 0;
+pub const HP: usize = 1;
+pub const MAX_HP: usize = 2;
+
+/// The stats of a combatant or a field.
+pub struct Sheet {
+    pub rules: Shared<Rules>,
+    pub is_field: bool,
+    /// Its declared name with any arguments, such as `hero(5)`.
+    pub label: Arc<str>,
+    /// The stats that were set, by position, before any clamping. `hp` may be a percentage of `max_hp`.
+    given: Vec<(usize, Value)>,
+    /// Columns of a table that are no stat.
+    pub extras: Option<Arc<Record>>,
+    pub origin: Option<Origin>,
+    /// Native rules may keep their own form of the stats here.
+    pub resolved: OnceLock<Box<dyn Any + Send + Sync>>,
+}
+
+/// How a sheet was made, so that a matchup can make it again.
+#[derive(Clone)]
+pub struct Origin {
+    pub start: Shared<Sheet>,
+    pub steps: SmallVec<[Arc<Modifier>; 2]>,
+    /// How many of the steps belong to its declaration; the rest came from `with`.
+    pub declared: usize,
+}
+
+/// Both sides and the field, with every modifier applied.
+pub struct Matchup {
+    pub sides: [SmallVec<[Shared<Sheet>; 1]>; 2],
+    /// `None` stands for a field with nothing set.
+    pub field: Option<Shared<Sheet>>,
+}
+
+impl Sheet {
+    /// With nothing set but a combatant's name.
+    pub fn blank(rules: Shared<Rules>, is_field: bool, name: Arc<str>) -> Self {
+        let given = if is_field { Vec::new() } else { vec![(NAME, Value::Text(name.clone()))] };
+        Self { rules, is_field, label: name, given, extras: None, origin: None, resolved: OnceLock::new() }
+    }
+
+    /// The same stats, with no history, ready to be changed.
+    pub fn copy(&self) -> Self {
+        let mut given = Vec::with_capacity(self.given.len() + 2);
+        given.extend_from_slice(&self.given);
+        Self {
+            rules: self.rules.clone(),
+            is_field: self.is_field,
+            label: self.label.clone(),
+            given,
+            extras: self.extras.clone(),
+            origin: None,
+            resolved: OnceLock::new(),
+        }
+    }
+
+    pub fn table(&self) -> &StatTable {
+        self.rules.schema.table(self.is_field)
+    }
+
+    pub fn limit(&self, position: usize) -> Option<Limit> {
+        self.rules.limits[usize::from(self.is_field)][position]
+    }
+
+    /// What the stat was set to, if it was, unclamped.
+    #[inline]
+    pub fn given(&self, position: usize) -> Option<&Value> {
+        self.given.iter().find(|(at, _)| *at == position).map(|(_, value)| value)
+    }
+
+    /// The positions of the stats that were set, in the order first set.
+    pub fn given_positions(&self) -> impl Iterator<Item = usize> {
+        self.given.iter().map(|(position, _)| *position)
+    }
+
+    /// Sets a stat with no check.
+    pub fn put(&mut self, position: usize, value: Value) {
+        self.resolved.take();
+        match self.given.iter_mut().find(|(at, _)| *at == position) {
+            Some((_, old)) => *old = value,
+            None => self.given.push((position, value)),
+        }
+    }
+
+    /// What was set, or else the default, clamped to the stat's limit.
+    #[inline]
+    pub fn stored(&self, position: usize) -> Value {
+        match (self.given(position), self.limit(position)) {
+            (Some(value), Some(limit)) => clamped(value, limit),
+            (Some(value), None) => value.clone(),
+            (None, _) => self.rules.defaults[usize::from(self.is_field)][position].clone(),
+        }
+    }
+
+    /// A stat as scripts read it; nothing if it has no value.
+    #[inline]
+    pub fn get(&self, position: usize) -> Result<Value> {
+        if let Some(native) = self.rules.native {
+            return Ok(native.read(self, self.table().stats[position].name)?.unwrap_or_else(|| self.stored(position)));
+        }
+        if self.is_field || !matches!(position, HP | MAX_HP) {
+            return Ok(self.stored(position));
+        }
+        Ok(match (self.stored(HP), self.stored(MAX_HP), position) {
+            (Value::Number(share, Style::Percent), most, HP) => share_of(share, most),
+            (Value::Nothing, most, _) => most,
+            (hp, Value::Nothing, _) | (hp, _, HP) => hp,
+            (_, most, _) => most,
+        })
+    }
+
+    /// A stat or an extra column, which must have a value.
+    pub fn read(&self, name: Ustr) -> Result<Value> {
+        let Some(position) = self.table().position(name) else {
+            let extra = self.extras.as_ref().and_then(|extras| extras.get(name.as_str()));
+            return extra.cloned().ok_or_else(|| self.no_such_stat(&name));
+        };
+        match self.get(position)? {
+            Value::Nothing => Err(self.lacks(name)),
+            value => Ok(value),
+        }
+    }
+
+    pub fn no_such_stat(&self, name: &str) -> Fault {
+        let extras = self.extras.iter().flat_map(|extras| extras.keys().map(|key| &**key));
+        self.rules.schema.no_such_stat(name, self.is_field, extras)
+    }
+
+    pub fn lacks(&self, stat: Ustr) -> Fault {
+        let (whose, place) = match self.is_field {
+            true => ("the field".to_owned(), format!("`on {{ {stat}: ... }}` to the matchup")),
+            false => (format!("`{}`", self.label), format!("`{stat}: ...` to its declaration")),
+        };
+        Fault::new(format!("{whose} has no `{stat}`, which is needed here"))
+            .because(Cause::MissingStat)
+            .hint(format!("add {place}"))
+    }
+
+    pub fn name(&self) -> Arc<str> {
+        match self.given(NAME) {
+            Some(Value::Text(name)) if !self.is_field => name.clone(),
+            _ => self.label.clone(),
+        }
+    }
+
+    pub(super) fn answers_to(&self, name: &str) -> bool {
+        self.rules.native.is_some_and(|native| native.answers_to(self, name))
+    }
+
+    /// Its name and what was added with `with`, such as `hero(5) with blessed`.
+    pub fn title(&self) -> String {
+        let added = self.origin.iter().flat_map(|origin| &origin.steps[origin.declared..]);
+        added.fold(self.label.to_string(), |title, modifier| format!("{title} {}", modifier.phrase()))
+    }
+}
+
+impl Drop for Sheet {
+    fn drop(&mut self) {
+        let inner = (std::mem::take(&mut self.given), self.origin.take(), self.extras.take());
+        with_stack(|| drop(inner));
+    }
+}
+
+impl Matchup {
+    pub fn rules(&self) -> &Shared<Rules> {
+        &self.sides[0][0].rules
+    }
+
+    /// In listed order, the first side first.
+    pub fn everyone(&self) -> impl Iterator<Item = &Shared<Sheet>> {
+        self.sides.iter().flatten()
+    }
+
+    pub fn field_or_blank(&self) -> Shared<Sheet> {
+        self.field.clone().unwrap_or_else(|| Shared::new(Sheet::blank(self.rules().clone(), true, "field".into())))
+    }
+
+    pub fn swapped(&self) -> Matchup {
+        Matchup { sides: [self.sides[1].clone(), self.sides[0].clone()], field: self.field.clone() }
+    }
+
+    /// Such as `knight + 2 × archer`.
+    pub fn side_title(&self, side: usize) -> String {
+        let titles: Vec<String> = self.sides[side].iter().map(|member| member.title()).collect();
+        let runs = titles.chunk_by(|a, b| a == b).map(|run| match run.len() {
+            1 => run[0].clone(),
+            count => format!("{count} × {}", run[0]),
+        });
+        runs.collect::<Vec<_>>().join(" + ")
+    }
+}
+
+/// A share of `most`, rounded down.
+fn share_of(share: Num, most: Value) -> Value {
+    match most {
+        Value::Nothing => Value::Nothing,
+        Value::Number(most, _) => Value::plain((most * share).round(Rounding::Floor)),
+        dice => {
+            let scaled = Dice::value(Op::Arithmetic(Arithmetic::Multiply), [dice, Value::plain(share)]);
+            Dice::value(Op::Function(Function::Round(Rounding::Floor)), [scaled])
+        }
+    }
+}
+
+fn clamped(value: &Value, limit: Limit) -> Value {
+    match value {
+        Value::Number(number, style) => Value::Number((*number).max(limit.low).min(limit.high), *style),
+        Value::Record(record) => Value::record(record.iter().map(|(key, value)| (key.clone(), clamped(value, limit)))),
+        Value::Dice(_) | Value::Range(_) => Dice::value(
+            Op::Function(Function::Clamp),
+            [value.clone(), Value::plain(limit.low), Value::plain(limit.high)],
+        ),
+        other => other.clone(),
+    }
+}

@@ -1,0 +1,178 @@
+//! Operations on lists, records and text.
+
+use std::sync::Arc;
+
+use ustr::Ustr;
+
+use super::continuous::{Reckoner, Stop};
+use crate::fault::{Fault, Result};
+use crate::limits;
+use crate::suggest::nearest_or_all;
+use crate::syntax::ast::Arithmetic;
+use crate::value::code::{Function, Op};
+use crate::value::{List, Record, Value};
+
+impl Reckoner<'_> {
+    pub fn on_collections(&mut self, op: &Op, args: &mut [Value]) -> Result<Value, Stop> {
+        Ok(match (op, args) {
+            (Op::List, items) => Arc::new(items.iter_mut().map(std::mem::take).collect::<List>()).checked()?,
+            (Op::Record(keys), values) => {
+                keys.iter().cloned().zip(values.iter_mut().map(std::mem::take)).collect::<Record>().checked()?
+            }
+            (Op::Push, [list, item]) => self.extended(list, [std::mem::take(item)].into_iter())?,
+            (Op::Items, [Value::Range(range)]) => {
+                List::check_length(range.count()?)?;
+                Value::Range(range.clone())
+            }
+            (Op::Items, [items]) => Value::List(items.items().map_err(|fault| as_a_list(fault, items))?),
+            (Op::Index, [of, key]) => index(of, &self.pinned(key)?)?,
+            (Op::Field(name), [of]) => field(of, *name)?,
+            (Op::Function(Function::Len), [of]) => Value::int(match &*of {
+                Value::Range(range) => range.count()?.min(i64::MAX as u64) as i64,
+                Value::Record(record) => record.len() as i64,
+                Value::Text(text) => text.chars().count() as i64,
+                other => other.items()?.len() as i64,
+            }),
+            (Op::Function(Function::Reverse), [list]) => {
+                let items = list.items()?;
+                self.meter.spend(8 * items.len() as u64)?;
+                Value::list(items.iter().rev().cloned())
+            }
+            (Op::Function(Function::Sort), [list]) => Value::list(self.sorted(&list.items()?)?),
+            (Op::Function(Function::Get), [of, key, default]) => match &*of {
+                Value::Record(record) => record.get(key.as_text()?).unwrap_or(default).clone(),
+                other => return Err(other.is_not("a record").into()),
+            },
+            (op, _) => return Err(Fault::new(format!("{op:?} cannot be done here")).into()),
+        })
+    }
+
+    /// `+` on lists and on text, and `*` between a count and a list or a combatant.
+    pub fn join_or_repeat(&mut self, op: Arithmetic, a: &mut Value, b: &Value) -> Result<Option<Value>, Stop> {
+        let repeats = |value: &Value| matches!(value, Value::List(_) | Value::Sheet(_));
+        Ok(Some(match (op, &*a, b) {
+            (Arithmetic::Add, Value::List(_), _) | (Arithmetic::Add, _, Value::List(_)) => {
+                let hint = |fault: Fault| fault.hint("`+` joins two lists; to add one item, write `list + [item]`");
+                a.items().map_err(hint)?;
+                self.extended(a, b.items().map_err(hint)?.iter().cloned())?
+            }
+            (Arithmetic::Add, Value::Text(_), _) | (Arithmetic::Add, _, Value::Text(_)) => {
+                let (a, b) = (a.as_text()?, b.as_text()?);
+                if a.len() + b.len() > limits::BYTES {
+                    return Err(Fault::new(format!(
+                        "this text would be over {} MiB, which is the limit",
+                        limits::BYTES >> 20
+                    ))
+                    .into());
+                }
+                self.meter.spend((a.len() + b.len()) as u64)?;
+                Value::text([&**a, &**b].concat())
+            }
+            (Arithmetic::Multiply, a, b) if repeats(a) || repeats(b) => {
+                let (count, what) = if repeats(b) { (a, b) } else { (b, a) };
+                let count = self.pinned(count)?.count("the number of copies", limits::ITEMS as u64)?;
+                let items = if let Value::List(list) = what { list } else { std::slice::from_ref(what) };
+                let length = count * items.len() as u64;
+                List::check_length(length)?;
+                self.meter.spend(8 * length)?;
+                Arc::new(items.iter().cycle().take(length as usize).cloned().collect::<List>()).checked()?
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// Takes the list, so that one which nothing else holds grows in place.
+    fn extended(&self, list: &mut Value, more: impl ExactSizeIterator<Item = Value>) -> Result<Value> {
+        let mut list = std::mem::take(list).items()?;
+        List::check_length((list.len() + more.len()) as u64)?;
+        let copied = if Arc::strong_count(&list) > 1 { list.len() } else { 0 };
+        self.meter.spend(8 * (copied + more.len()) as u64)?;
+        let items = Arc::make_mut(&mut list);
+        more.for_each(|item| items.push(item));
+        list.checked()
+    }
+
+    /// A merge sort, since comparing can fail or ask for a split.
+    pub fn sorted(&mut self, items: &[Value]) -> Result<Vec<Value>, Stop> {
+        if items.len() < 2 {
+            return Ok(items.to_vec());
+        }
+        self.meter.spend(16 * items.len() as u64)?;
+        let (left, right) = items.split_at(items.len() / 2);
+        let (left, mut right) = (self.sorted(left)?, self.sorted(right)?.into_iter().peekable());
+        let mut merged = Vec::with_capacity(items.len());
+        for item in left {
+            while let Some(next) = right.peek()
+                && self.order_values(next, &item)?.is_lt()
+            {
+                merged.extend(right.next());
+            }
+            merged.push(item);
+        }
+        merged.extend(right);
+        Ok(merged)
+    }
+}
+
+fn as_a_list(fault: Fault, found: &Value) -> Fault {
+    match found {
+        Value::Number(..) => fault.hint(format!("to count, write a range such as `1..{found}`")),
+        Value::Answer(answer) if answer.kind == "sweep" => fault.hint("a sweep's list is its `.values`"),
+        _ => fault,
+    }
+}
+
+fn index(of: &Value, key: &Value) -> Result<Value> {
+    let length = match (of, key) {
+        (Value::List(list), Value::Text(name)) => return list.named(name).cloned(),
+        (Value::Record(record), _) => return entry(record, key.as_text()?),
+        (Value::Sheet(_) | Value::Answer(_), Value::Text(name)) => return field(of, name.as_ref().into()),
+        (Value::List(list), _) => list.len() as u64,
+        (Value::Range(range), _) => range.count()?,
+        _ => return Err(of.is_not("a list or a record")),
+    };
+    let position = key.number()?.0.whole().ok_or_else(|| key.is_not("a whole number for a position"))?;
+    match (of, u64::try_from(position).ok().filter(|position| *position < length)) {
+        (Value::List(list), Some(position)) => Ok(list[position as usize].clone()),
+        (Value::Range(range), Some(position)) => Ok(range.at(position)),
+        _ if length == 0 => Err(Fault::new(format!("there is no item {position}: the list is empty"))),
+        _ => Err(Fault::new(format!("there is no item {position} in a list of {length}"))
+            .hint(format!("positions run from 0 to {}", length - 1))),
+    }
+}
+
+fn entry(record: &Record, key: &str) -> Result<Value> {
+    record.get(key).cloned().ok_or_else(|| {
+        let hint = nearest_or_all(
+            key,
+            record.keys().map(|key| &**key),
+            "`get(record, key, default)` allows for that; its keys are:",
+        );
+        Fault::new(format!("this record has no key `{key}`"))
+            .hint("`get(record, key, default)` allows for that")
+            .maybe_hint(hint)
+    })
+}
+
+fn field(of: &Value, name: Ustr) -> Result<Value> {
+    match (of, name.as_str()) {
+        (Value::Sheet(sheet), _) => sheet.read(name),
+        (Value::Record(record), key) => entry(record, key),
+        (Value::Answer(answer), name) => answer.field(name),
+        (Value::Outcome(outcome), "damage") => Ok(outcome.damage.clone()),
+        (Value::Outcome(outcome), "landed") => Ok(Value::Bool(outcome.landed)),
+        (Value::Outcome(outcome), "kind") => Ok(Value::text(outcome.name.as_str())),
+        (Value::Outcome(_), name) => Err(Fault::new(format!("an outcome has no field `{name}`"))
+            .maybe_hint(nearest_or_all(name, ["damage", "landed", "kind"], "its fields are:"))),
+        (other, name) => {
+            let hint = match other {
+                Value::List(_) => Some(format!("pick one item first, as in `list[0].{name}`")),
+                Value::Matchup(_) => {
+                    Some(format!("ask a question in parentheses first, as in `(expect a vs b).{name}`"))
+                }
+                _ => None,
+            };
+            Err(Fault::new(format!("{} has no field `{name}`", other.described())).maybe_hint(hint))
+        }
+    }
+}

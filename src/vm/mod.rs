@@ -1,0 +1,194 @@
+//! The one evaluator, for hooks and top-level expressions alike.
+//!
+//! Every operation gives [`Outcomes`]. The sampler draws, so it always has one; the exact driver
+//! has all of them, and merges those that are equal. Only `random` and `pools` know which is running.
+
+mod arithmetic;
+mod collections;
+mod compare;
+mod continuous;
+mod live;
+mod matchup;
+mod measure;
+mod modify;
+mod operate;
+mod pools;
+mod random;
+mod refine;
+mod rolling;
+mod run;
+mod stage;
+mod strike;
+mod world;
+
+use std::sync::Arc;
+
+pub use matchup::party;
+pub use measure::{is_nearly_certain, with_certainty_of};
+pub use modify::admit;
+pub use refine::{Attempt, Refined, refine};
+use rustc_hash::FxHashMap;
+pub use stage::{Cast, Form, Rows, Stage};
+pub use world::{Outcomes, World};
+
+use crate::fault::{Cause, Fault, Result};
+use crate::meter::Meter;
+use crate::process::{Precision, Rng};
+use crate::source::Span;
+use crate::value::code::{Op, Request};
+use crate::value::{Closure, Dice, Value};
+
+pub struct Machine<'a, 'b> {
+    pub meter: &'a Meter<'a>,
+    host: &'a dyn Host,
+    luck: Luck<'a>,
+    /// Dice stay unrolled, as they do outside functions and hooks.
+    deferring: bool,
+    precision: Precision,
+    /// A continuous roll had to be approximated.
+    pub approximated: bool,
+    /// The largest estimated error of a `mean` or a `probability` that used a grid.
+    pub grid_error: Option<f64>,
+    pub stage: Option<Stage<'a, 'b>>,
+    /// Counts reads and writes of a fight's state. What leaves it unchanged can be cached.
+    touches: u64,
+    pub calls: Calls,
+    depth: u32,
+    /// Inside a `mean`, a modifier or the like, which cannot split the caller's continuous rolls.
+    nested: bool,
+    /// Inside `total` and its kin, which say outright that their die is rolled many times.
+    repeating: bool,
+    may_pause: bool,
+    /// What `explain` has been shown, if it is watching.
+    pub watch: Option<Watch>,
+}
+
+enum Luck<'a> {
+    Exact,
+    Sample(&'a mut Rng),
+    /// Any roll stops the work with [`Cause::NeedsRoll`].
+    Withheld,
+}
+
+/// What the machine cannot do itself.
+pub trait Host {
+    fn ask(&self, request: &Request, args: &[Value]) -> Result<Value>;
+    fn warn(&self, warning: Fault);
+}
+
+/// The host inside a fight.
+pub struct NoQueries;
+
+impl Host for NoQueries {
+    fn ask(&self, _: &Request, _: &[Value]) -> Result<Value> {
+        Err(Fault::new("a query cannot run inside a fight or a roll").hint("work it out first, with a `let` outside"))
+    }
+
+    fn warn(&self, _: Fault) {}
+}
+
+/// The outcomes, and the steps that they took, of calls that touched no state.
+#[derive(Default)]
+pub struct Calls(FxHashMap<(Arc<Closure>, Vec<Value>, World), (Outcomes, World, u64)>);
+
+#[derive(Default)]
+pub struct Watch {
+    /// The chance of the path that led to the code now running.
+    scale: f64,
+    depth: usize,
+    pub seen: Vec<Sight>,
+}
+
+/// One path through one line that `explain` shows.
+pub struct Sight {
+    pub span: Span,
+    pub depth: usize,
+    /// A continuous value is shown by the range that it lies in.
+    pub value: Value,
+    pub chance: f64,
+}
+
+impl<'a> Machine<'a, '_> {
+    fn new(meter: &'a Meter<'a>, host: &'a dyn Host, luck: Luck<'a>, precision: Precision) -> Self {
+        Self {
+            meter,
+            host,
+            deferring: matches!(luck, Luck::Withheld),
+            luck,
+            precision,
+            approximated: false,
+            grid_error: None,
+            stage: None,
+            touches: 0,
+            calls: Calls::default(),
+            depth: 0,
+            nested: false,
+            repeating: false,
+            may_pause: false,
+            watch: None,
+        }
+    }
+
+    pub fn exact(meter: &'a Meter<'a>, host: &'a dyn Host, precision: Precision) -> Self {
+        Self::new(meter, host, Luck::Exact, precision)
+    }
+
+    pub fn sampling(meter: &'a Meter<'a>, host: &'a dyn Host, rng: &'a mut Rng) -> Self {
+        Self::new(meter, host, Luck::Sample(rng), Precision::Sampled)
+    }
+
+    /// For code outside functions and hooks, where dice stay unrolled.
+    pub fn deferring(meter: &'a Meter<'a>, host: &'a dyn Host) -> Self {
+        Self::new(meter, host, Luck::Withheld, Precision::Sampled)
+    }
+
+    pub fn start_watching(&mut self) {
+        self.watch = Some(Watch { scale: 1.0, ..Watch::default() });
+    }
+
+    /// Runs a closure with dice left unrolled.
+    pub fn evaluate(&mut self, closure: &Arc<Closure>, args: &[Value]) -> Result<Value> {
+        self.defer(closure, args, &World::default())
+    }
+
+    /// One operation with dice left unrolled.
+    pub fn apply(&mut self, op: &Op, args: &mut [Value]) -> Result<Value> {
+        self.unrolled(|machine| machine.operate(op, args, &mut World::default())?.single())
+    }
+
+    /// If the result depends on a roll, it is dice that run the whole closure each time.
+    fn defer(&mut self, closure: &Arc<Closure>, args: &[Value], world: &World) -> Result<Value> {
+        match self.unrolled(|machine| machine.start(closure, args, &mut world.clone())?.single()) {
+            Err(fault) if fault.cause == Cause::NeedsRoll => {
+                let call = std::iter::once(Value::Closure(closure.clone())).chain(args.iter().cloned());
+                Ok(Dice::value(Op::Call { may_pause: false }, call.collect::<Box<[Value]>>()))
+            }
+            result => result,
+        }
+    }
+
+    fn unrolled<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.under(Luck::Withheld, true, work)
+    }
+
+    fn under<T>(&mut self, luck: Luck<'a>, deferring: bool, work: impl FnOnce(&mut Self) -> T) -> T {
+        let luck = std::mem::replace(&mut self.luck, luck);
+        let deferring = std::mem::replace(&mut self.deferring, deferring);
+        let (may_pause, watch) = (std::mem::take(&mut self.may_pause), self.watch.take());
+        let nested = std::mem::replace(&mut self.nested, true);
+        let result = work(self);
+        self.nested = nested;
+        (self.luck, self.deferring, self.may_pause, self.watch) = (luck, deferring, may_pause, watch);
+        result
+    }
+
+    fn shortcuts(&self) -> bool {
+        self.meter.shortcuts() && self.watch.is_none()
+    }
+}
+
+fn needs_roll() -> Fault {
+    Fault::new("this depends on a roll, but must be known outright")
+        .because(Cause::NeedsRoll)
+        .hint("`mean(...)` gives a roll's average, and `probability(...)` the chance of a test")
+}

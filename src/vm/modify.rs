@@ -1,0 +1,409 @@
+//! Declarations and `with`: entries applied to a combatant or a field.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+use ustr::Ustr;
+
+use super::Machine;
+use super::arithmetic::truth;
+use super::world::World;
+use crate::fault::{Cause, Fault, Result};
+use crate::syntax::ast::{Role, Type};
+use crate::value::code::Op;
+use crate::value::{
+    Entry, HP, Limit, List, MAX_HP, Modifier, NAME, Origin, Record, Rules, Setting, Shared, Sheet, Style, Value,
+};
+
+/// What a modifier's entries can see besides the sheet itself.
+#[derive(Default)]
+pub(super) struct Context<'c> {
+    /// `opponent` and `field`, once there is a matchup.
+    pub matchup: Option<[Value; 2]>,
+    /// The combatant is in a fight, and is changed for one blow.
+    pub live: Option<u32>,
+    pub changes: Option<&'c mut Vec<Change>>,
+}
+
+/// One stat as one modifier left it, for `explain`.
+pub struct Change {
+    pub by: String,
+    pub stat: String,
+    pub value: Value,
+}
+
+type Modifiers = SmallVec<[Arc<Modifier>; 2]>;
+
+impl Machine<'_, '_> {
+    pub(super) fn declare(
+        &mut self,
+        role: Role,
+        name: Ustr,
+        has_params: bool,
+        args: &[Value],
+        world: &World,
+    ) -> Result<Value> {
+        let [rules, parent, Value::Modifier(body), params @ ..] = args else {
+            return Err(Fault::new("a declaration needs entries"));
+        };
+        let params = || params.iter().map(Value::brief).collect::<Vec<_>>().join(", ");
+        let label: Arc<str> = if has_params { format!("{name}({})", params()).into() } else { name.as_str().into() };
+        let Value::Rules(rules) = rules else {
+            return Ok(Value::Modifier(Arc::new(Modifier { name: Some(label), ..(**body).clone() })));
+        };
+
+        let is_field = role == Role::Field;
+        let parent = match parent {
+            Value::Nothing => Shared::new(Sheet::blank(rules.clone(), is_field, name.as_str().into())),
+            Value::Sheet(parent) if parent.is_field == is_field => self.under_rules(parent, rules)?,
+            other => return Err(other.is_not(if is_field { "a field to extend" } else { "a combatant to extend" })),
+        };
+        let mut sheet = parent.copy();
+        sheet.label = label;
+        if !is_field {
+            sheet.put(NAME, Value::text(name.as_str()));
+        }
+        self.extend(&mut sheet, &parent, SmallVec::from_elem(body.clone(), 1), world)?;
+        sheet.origin.iter_mut().for_each(|origin| origin.declared = origin.steps.len());
+        Ok(Value::sheet(sheet))
+    }
+
+    pub(super) fn with(&mut self, subject: &Value, modifier: &Value, world: &World) -> Result<Value> {
+        match subject {
+            Value::Sheet(parent) => {
+                let mut sheet = parent.copy();
+                self.extend(&mut sheet, parent, modifiers(modifier)?, world)?;
+                Ok(Value::sheet(sheet))
+            }
+            Value::List(members) => {
+                let mut changed: Vec<Value> = Vec::with_capacity(members.len());
+                for alike in members.chunk_by(|a, b| matches!(a, Value::Sheet(_)) && a == b) {
+                    changed.extend(std::iter::repeat_n(self.with(&alike[0], modifier, world)?, alike.len()));
+                }
+                Arc::new(changed.into_iter().collect::<List>()).checked()
+            }
+            Value::Live(..) => Err(Fault::new("`with` cannot change a combatant in a fight")
+                .hint("for one blow, write `strike(target, modifier)`; for longer, assign to a `state`")),
+            Value::Matchup(_) => Err(Fault::new("`with` changes a combatant, not a whole matchup")
+                .hint("write it after one side: `a with m vs b`")),
+            other => Err(other.is_not("a combatant or a party before `with`")),
+        }
+    }
+
+    pub(super) fn for_one_blow(
+        &mut self,
+        striker: &Value,
+        modifier: &Value,
+        struck: &Value,
+        world: &World,
+    ) -> Result<Value> {
+        let cast = self.cast()?;
+        let Value::Live(who, stats) = striker else { return Err(striker.is_not("a combatant in the fight")) };
+        let mut sheet = stats.as_ref().unwrap_or(&cast.sheets[*who as usize]).copy();
+        let mut context = Context {
+            matchup: Some([struck.clone(), Value::Sheet(cast.field.clone())]),
+            live: Some(*who),
+            changes: None,
+        };
+        modifiers(modifier)?.iter().try_for_each(|modifier| self.modify(&mut sheet, modifier, &mut context, world))?;
+        Ok(Value::Live(*who, Some(Shared::new(sheet))))
+    }
+
+    /// Applies modifiers to a copy of `parent`, and records them so that a matchup can do it again.
+    fn extend(&mut self, sheet: &mut Sheet, parent: &Shared<Sheet>, added: Modifiers, world: &World) -> Result<()> {
+        added.iter().try_for_each(|modifier| self.modify(sheet, modifier, &mut Context::default(), world))?;
+        let mut origin = parent.origin.clone().unwrap_or_else(|| Origin {
+            start: parent.clone(),
+            steps: SmallVec::new(),
+            declared: 0,
+        });
+        self.meter.spend(8 * origin.steps.len() as u64)?;
+        origin.steps.extend(added);
+        sheet.origin = Some(origin);
+        self.review(sheet)
+    }
+
+    pub fn review(&self, sheet: &Sheet) -> Result<()> {
+        if let Some(native) = sheet.rules.native {
+            native.review(sheet)?.into_iter().for_each(|warning| self.host.warn(warning));
+        }
+        Ok(())
+    }
+
+    /// Makes a sheet again from the first `steps` of its origin.
+    pub(super) fn replay(
+        &mut self,
+        sheet: &Shared<Sheet>,
+        steps: usize,
+        context: &mut Context,
+    ) -> Result<Shared<Sheet>> {
+        let Some(origin) = &sheet.origin else { return Ok(sheet.clone()) };
+        let mut again = origin.start.copy();
+        let rename = |again: &mut Sheet| {
+            again.label = sheet.label.clone();
+            if !sheet.is_field {
+                again.put(NAME, Value::Text(sheet.name()));
+            }
+        };
+        for modifier in &origin.steps[..steps] {
+            rename(&mut again);
+            self.modify(&mut again, modifier, context, &World::default())?;
+        }
+        rename(&mut again);
+        again.origin = Some(Origin { steps: origin.steps[..steps].into(), ..origin.clone() });
+        self.review(&again)?;
+        Ok(Shared::new(again))
+    }
+
+    /// The same sheet, declared under other rules that have its stats.
+    pub(super) fn under_rules(&mut self, sheet: &Shared<Sheet>, rules: &Shared<Rules>) -> Result<Shared<Sheet>> {
+        if sheet.rules == *rules {
+            return Ok(sheet.clone());
+        }
+        let mut origin = sheet.origin.clone().unwrap_or_else(|| Origin {
+            start: sheet.clone(),
+            steps: SmallVec::new(),
+            declared: 0,
+        });
+        let mut start = Sheet::blank(rules.clone(), sheet.is_field, sheet.label.clone());
+        start.extras = origin.start.extras.clone();
+        for position in origin.start.given_positions() {
+            self.set(
+                &mut start,
+                &Setting::plain(origin.start.table().stats[position].name, Vec::new()),
+                origin.start.stored(position),
+            )?;
+        }
+        let (steps, mut moved) = (origin.steps.len(), sheet.copy());
+        origin.start = Shared::new(start);
+        moved.origin = Some(origin);
+        self.replay(&Shared::new(moved), steps, &mut Context::default()).map_err(|fault| {
+            fault.hint(format!("`{}` was declared under the `{}` rules", sheet.label, sheet.rules.schema.name))
+        })
+    }
+
+    fn modify(&mut self, sheet: &mut Sheet, modifier: &Modifier, context: &mut Context, world: &World) -> Result<()> {
+        if context.matchup.is_none() && modifier.needs_matchup() && !modifier.template.is_body {
+            return Ok(());
+        }
+        self.apply_entries(sheet, &modifier.template.entries, modifier, context, world)
+    }
+
+    fn apply_entries(
+        &mut self,
+        sheet: &mut Sheet,
+        entries: &[Entry],
+        modifier: &Modifier,
+        context: &mut Context,
+        world: &World,
+    ) -> Result<()> {
+        for entry in entries {
+            self.meter.spend(crate::meter::STATE)?;
+            match entry {
+                Entry::Set(Setting { needs_matchup: true, .. }) | Entry::When { needs_matchup: true, .. }
+                    if context.matchup.is_none() => {}
+                Entry::When { branches, span, .. } => {
+                    for (condition, entries) in branches {
+                        let holds = match condition {
+                            Some(part) => self
+                                .part(sheet, &modifier.parts[*part], context, world)
+                                .and_then(|test| condition_holds(&test)),
+                            None => Ok(true),
+                        };
+                        if holds.map_err(|fault| fault.at(*span))? {
+                            crate::value::with_stack(|| self.apply_entries(sheet, entries, modifier, context, world))?;
+                            break;
+                        }
+                    }
+                }
+                Entry::Set(setting) => {
+                    let placed = |fault: Fault| setting.span.map_or(fault.clone(), |span| fault.at(span));
+                    let position = sheet.table().position(setting.stat);
+                    if context.live.is_some()
+                        && position.is_some_and(|at| at == MAX_HP || sheet.table().stats[at].is_state)
+                    {
+                        let fault = Fault::new(format!("a modifier for one blow cannot change `{}`", setting.stat));
+                        return Err(placed(fault.hint("assign to it before or after the `strike`")));
+                    }
+                    let value = self.part(sheet, &modifier.parts[setting.part], context, world).map_err(placed)?;
+                    self.set(sheet, setting, value).map_err(placed)?;
+                    if let (Some(changes), Some(position)) = (&mut context.changes, position) {
+                        let by = if modifier.template.is_body { "base".to_owned() } else { modifier.phrase() };
+                        let value = if setting.op.is_some() {
+                            sheet.given(position).cloned().unwrap_or_default()
+                        } else {
+                            sheet.get(position)?
+                        };
+                        changes.push(Change { by, stat: setting.stat.to_string(), value });
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn part(&mut self, sheet: &Sheet, part: &Value, context: &Context, world: &World) -> Result<Value> {
+        let Value::Closure(closure) = part else { return Ok(part.clone()) };
+        let so_far = Shared::new(sheet.copy());
+        let so_far =
+            context.live.map_or_else(|| Value::Sheet(so_far.clone()), |who| Value::Live(who, Some(so_far.clone())));
+        let [opponent, field] = context.matchup.clone().unwrap_or_default();
+        self.defer(closure, &[so_far, opponent, field], world)
+    }
+
+    /// One entry, with every check.
+    pub fn set(&mut self, sheet: &mut Sheet, setting: &Setting, value: Value) -> Result<()> {
+        let rules = sheet.rules.clone();
+        let Setting { stat: name, keys, op, .. } = setting;
+        let Some(position) = sheet.table().position(*name) else {
+            let Some(extras) = sheet.extras.clone().filter(|extras| extras.contains_key(name.as_str())) else {
+                return Err(sheet.no_such_stat(name));
+            };
+            let old = &extras[name.as_str()];
+            let value = self.combine(*op, leaf(old, keys).unwrap_or(Value::ZERO), value)?;
+            sheet.extras = Some(Arc::new(extras.with(name, with_leaf(old, keys, value)?)));
+            return Ok(());
+        };
+        let stat = &rules.schema.table(sheet.is_field).stats[position];
+        let is_hp = position == HP && !sheet.is_field;
+        let ty = keys.iter().try_fold(stat.ty.as_ref(), |ty, key| match ty {
+            Some(Type::Record(inner)) => Ok(inner.as_deref()),
+            None => Ok(None),
+            Some(ty) => Err(Fault::new(format!("`{name}` holds a {ty} here, so it has no key `{key}`"))),
+        })?;
+        if let Some((number, span)) = setting.bare {
+            stat.refuse_bare(*op, number).map_err(|fault| span.map_or(fault.clone(), |span| fault.at(span)))?;
+        }
+        let mut value = value.headline()?;
+        if let Value::Number(amount, Style::Percent | Style::Chance) = value {
+            stat.refuse_percentage(*op, amount)?;
+        }
+
+        let whole = sheet.given(position).cloned().unwrap_or_else(|| sheet.stored(position));
+        if op.is_some() {
+            let is_settled = !is_hp && whole != Value::Nothing;
+            let old = match leaf(&whole, keys)
+                .filter(|_| is_settled)
+                .map_or_else(|| sheet.get(position).map(|read| leaf(&read, keys)), |old| Ok(Some(old)))?
+            {
+                Some(Value::Nothing) => {
+                    return Err(sheet
+                        .lacks(*name)
+                        .hint(format!("there is nothing to change yet: set it first, with `{name}: ...`")));
+                }
+                old => old.unwrap_or(Value::ZERO),
+            };
+            value = self.combine(*op, old, value)?;
+        }
+        let wounds = is_hp && op.is_none() && matches!(value, Value::Number(_, Style::Percent | Style::Chance));
+        value = admit(*name, if wounds { Some(&Type::Percent) } else { ty }, value)?;
+        if let (None, Some(limit)) = (op, sheet.limit(position)) {
+            self.check_limit(*name, limit, &value)?;
+        }
+        value = with_leaf(&whole, keys, value)?;
+        match rules.native {
+            Some(native) => value = native.admit(*name, value)?,
+            None if wounds && sheet.given(MAX_HP).is_none() && sheet.given(HP).is_some() => {
+                sheet.put(MAX_HP, sheet.get(MAX_HP)?)
+            }
+            None => {}
+        }
+        if let (NAME, false, Value::Text(name)) = (position, sheet.is_field, &value) {
+            sheet.label = name.clone();
+        }
+        sheet.put(position, value);
+        Ok(())
+    }
+
+    fn combine(&mut self, op: Option<crate::syntax::ast::Arithmetic>, old: Value, value: Value) -> Result<Value> {
+        let Some(op) = op else { return Ok(value) };
+        self.apply(&Op::Arithmetic(op), &mut [old, value])
+    }
+
+    pub fn check_limit(&mut self, stat: Ustr, limit: Limit, value: &Value) -> Result<()> {
+        match value {
+            Value::Number(number, _) if !limit.holds(*number) => Err(limit.refusal(stat, value)),
+            Value::Record(record) => record.values().try_for_each(|value| self.check_limit(stat, limit, value)),
+            Value::Dice(_) | Value::Range(_) => match self
+                .spread(value, &World::default())
+                .map(|refined| refined.value.0)
+            {
+                Ok(spread) if !limit.holds(spread.min) || !limit.holds(spread.max) => Err(limit
+                    .refusal(stat, &format!("`{}`, which rolls from {} to {}", value.brief(), spread.min, spread.max))),
+                Err(fault) if fault.cause != Cause::TooBig => Err(fault),
+                _ => Ok(()),
+            },
+            _ => Ok(()),
+        }
+    }
+}
+
+fn condition_holds(test: &Value) -> Result<bool> {
+    if let Value::Dice(_) = test {
+        return Err(Fault::new("a modifier's `if` cannot depend on a roll, since a matchup is never random")
+            .hint("put the roll inside the value, as in `damage += if chance(25%) { 5 } else { 0 }`"));
+    }
+    truth(test)
+}
+
+pub(super) fn modifiers(value: &Value) -> Result<Modifiers> {
+    match value {
+        Value::Modifier(modifier) => Ok(SmallVec::from_elem(modifier.clone(), 1)),
+        Value::Record(record) => Ok(SmallVec::from_elem(Arc::new(Modifier::from_record(record)), 1)),
+        Value::List(list) => {
+            Ok(list.iter().map(modifiers).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        }
+        Value::Sheet(sheet) if sheet.is_field => {
+            Err(value.is_not("a modifier").hint(format!("a field goes after `on`: `a vs b on {}`", sheet.label)))
+        }
+        other => Err(other.is_not("a modifier")),
+    }
+}
+
+fn leaf(whole: &Value, keys: &[Arc<str>]) -> Option<Value> {
+    keys.iter()
+        .try_fold(whole, |value, key| if let Value::Record(record) = value { record.get(key) } else { None })
+        .cloned()
+}
+
+fn with_leaf(whole: &Value, keys: &[Arc<str>], value: Value) -> Result<Value> {
+    let Some((key, rest)) = keys.split_first() else { return Ok(value) };
+    let empty = Record::default();
+    let record = match whole {
+        Value::Record(record) => record,
+        Value::Nothing => &empty,
+        other => return Err(other.is_not(&format!("a record to hold `{key}`"))),
+    };
+    let inner = crate::value::with_stack(|| with_leaf(record.get(key).unwrap_or(&Value::Nothing), rest, value))?;
+    record.with(key, inner).checked()
+}
+
+/// The value in the form that a stat of this type keeps.
+pub fn admit(stat: Ustr, ty: Option<&Type>, value: Value) -> Result<Value> {
+    let Some(ty) = ty else { return value.headline() };
+    Ok(match (ty, value.headline()?) {
+        (Type::Number | Type::Dice, Value::Number(number, _)) => Value::plain(number),
+        (Type::Percent, Value::Number(number, _)) => Value::Number(number, Style::Percent),
+        (Type::Dice, Value::Range(range)) => range.count().map(|_| Value::Range(range))?,
+        (Type::List, range @ Value::Range(_)) => Value::List(range.items()?),
+        (Type::Record(Some(inner)), Value::Record(record)) => {
+            record.try_map(|_, value| admit(stat, Some(inner), value.clone()))?
+        }
+        (Type::Dice, value @ Value::Dice(_))
+        | (Type::Bool, value @ Value::Bool(_))
+        | (Type::Text, value @ Value::Text(_))
+        | (Type::List, value @ Value::List(_))
+        | (Type::Record(None), value @ Value::Record(_)) => value,
+        (_, value) => {
+            let hint = match (ty, &value) {
+                (Type::Number | Type::Percent, Value::Dice(_) | Value::Range(_)) => {
+                    Some(format!("only a `dice` stat can be rolled; `mean({})` is its average", value.brief()))
+                }
+                (Type::List, _) => Some(format!("write `[{}]`", value.brief())),
+                _ => None,
+            };
+            return Err(Fault::new(format!("`{stat}` needs {}, but this is {}", ty.in_words(), value.described()))
+                .maybe_hint(hint));
+        }
+    })
+}

@@ -1,0 +1,332 @@
+//! One operation: rolls what it must of its arguments, and then performs it on each way they fall.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::continuous::{Reckoner, Stop};
+use super::world::{Gather, Outcomes, World};
+use super::{Luck, Machine, needs_roll};
+use crate::dist::{self, Dist, Piece, Tally, both};
+use crate::fault::{Cause, Fault, Result};
+use crate::meter::{INSTRUCTION, STATE};
+use crate::num::Num;
+use crate::syntax::ast::Arithmetic;
+use crate::value::code::Op;
+use crate::value::{Closure, Dice, Shared, Style, Value};
+
+pub(super) type Args = SmallVec<[Value; 3]>;
+
+impl Machine<'_, '_> {
+    pub fn operate(&mut self, op: &Op, args: &mut [Value], world: &mut World) -> Result<Outcomes> {
+        let mut position = 0;
+        while position < args.len() {
+            let Some(rolling) = super::rolling::needed(op, position, args).filter(|_| !self.leaves_unrolled(op)) else {
+                position += 1;
+                continue;
+            };
+            if self.deferring {
+                return self.put_off(op, args);
+            }
+            match self.roll(&std::mem::take(&mut args[position]), rolling, world)? {
+                Outcomes::One(value) => args[position] = value,
+                Outcomes::Odds(faces) => args[position] = Value::Pending(faces),
+                many => return self.for_each_at(many, op, args, position, world),
+            }
+        }
+        match args.iter().position(|arg| matches!(arg, Value::Pending(_))) {
+            Some(position) => self.lift(op, args, position, world),
+            None => self.splitting(world, &mut |machine, world| machine.perform(op, args, world)),
+        }
+    }
+
+    fn leaves_unrolled(&self, op: &Op) -> bool {
+        self.deferring && matches!(op, Op::Bind { .. })
+    }
+
+    /// The operation as dice, to be done at each roll.
+    pub(super) fn put_off(&self, op: &Op, args: &[Value]) -> Result<Outcomes> {
+        // Past this, the whole expression becomes one roll instead, which runs as a loop.
+        const DEEPEST: u16 = 64;
+        let steers =
+            matches!(op, Op::Test | Op::Items | Op::Times | Op::Ask(_) | Op::Matchup | Op::With | Op::Declare { .. });
+        if steers || self.depth > 0 && args.iter().any(|arg| arg.contents().depth >= DEEPEST) {
+            return Err(needs_roll());
+        }
+        Ok(Outcomes::One(Dice::value(op.clone(), args)))
+    }
+
+    /// Goes on from each of the outcomes, and merges what follows.
+    pub fn then(
+        &mut self,
+        outcomes: Outcomes,
+        world: &mut World,
+        next: &mut dyn FnMut(&mut Self, Value, &mut World) -> Result<Outcomes>,
+    ) -> Result<Outcomes> {
+        if let Outcomes::One(value) = outcomes {
+            return next(self, value, world);
+        }
+        let mut gather = Gather::new(world);
+        outcomes.each(world.clone(), |value, mut world, chance| {
+            let scale = self.watch.as_mut().map(|watch| std::mem::replace(&mut watch.scale, 0.0));
+            let rescale = |machine: &mut Self, by: f64| {
+                if let (Some(watch), Some(scale)) = (&mut machine.watch, scale) {
+                    watch.scale = scale * by;
+                }
+            };
+            rescale(self, chance);
+            let outcomes = next(self, value, &mut world)?;
+            rescale(self, 1.0);
+            gather.add(outcomes, world, chance, self.meter)
+        })?;
+        Ok(gather.finish(world))
+    }
+
+    /// Performs `op` with earlier outcomes as its argument at `position`.
+    pub(super) fn feed(
+        &mut self,
+        outcomes: Outcomes,
+        op: &Op,
+        args: &mut [Value],
+        position: usize,
+        world: &mut World,
+    ) -> Result<Outcomes> {
+        args[position] = match outcomes {
+            Outcomes::One(value) => value,
+            Outcomes::Odds(faces) => Value::Pending(faces),
+            many => return self.for_each_at(many, op, args, position, world),
+        };
+        self.operate(op, args, world)
+    }
+
+    fn for_each_at(
+        &mut self,
+        outcomes: Outcomes,
+        op: &Op,
+        args: &[Value],
+        position: usize,
+        world: &mut World,
+    ) -> Result<Outcomes> {
+        crate::value::with_stack(|| {
+            self.then(outcomes, world, &mut |machine, value, world| {
+                let mut args = Args::from(args);
+                args[position] = value;
+                machine.operate(op, &mut args, world)
+            })
+        })
+    }
+
+    /// Performs `op` over a pending roll.
+    fn lift(&mut self, op: &Op, args: &mut [Value], position: usize, world: &mut World) -> Result<Outcomes> {
+        let Value::Pending(faces) = args[position].clone() else { return Err(needs_roll()) };
+        let passes_through = match op {
+            Op::Move => true,
+            Op::Bind { .. } => {
+                faces.iter().all(|(face, _)| super::rolling::needed(op, 0, std::slice::from_ref(face)).is_none())
+            }
+            _ => false,
+        };
+        if passes_through {
+            return Ok(Outcomes::Odds(faces));
+        }
+        if self.shortcuts()
+            && let Some(faces) = self.lift_over_numbers(op, args, world)?
+        {
+            return Ok(Outcomes::of(faces));
+        }
+        self.for_each_at(Outcomes::Odds(faces), op, args, position, world)
+    }
+
+    /// The commonest case, with no worlds to copy: an operator on plain numbers, rolled or not.
+    fn lift_over_numbers(&mut self, op: &Op, args: &[Value], world: &mut World) -> Result<Option<Dist<Value>>> {
+        let ([a, b], Op::Arithmetic(_) | Op::Compare(_)) = (args, op) else { return Ok(None) };
+        let (Some((a, a_style)), Some((b, b_style))) = (numbers(a), numbers(b)) else { return Ok(None) };
+        if let Op::Arithmetic(op @ (Arithmetic::Add | Arithmetic::Subtract)) = op
+            && a.iter().chain(&b).all(|(number, _)| !number.is_float())
+        {
+            let b: Dist<Num> =
+                b.into_iter().map(|(number, p)| (if *op == Arithmetic::Add { number } else { -number }, p)).collect();
+            return Ok(Some(styled(dist::add(&a, &b, self.meter)?, a_style.and(b_style))));
+        }
+        self.meter.foresee((a.len() as u64 * b.len() as u64).saturating_mul(STATE))?;
+        let (mut results, mut reckoner) = (Tally::default(), self.reckoner(world));
+        for &(x, p) in &a {
+            reckoner.meter.spend(b.len() as u64 * STATE)?;
+            for &(y, q) in &b {
+                match reckoner.compute(op, &mut [Value::Number(x, a_style), Value::Number(y, b_style)]) {
+                    Ok(value) => results.add(value, both(p, q)),
+                    Err(stop) => return Err(stop.into_fault()),
+                }
+            }
+            results.check_size(reckoner.meter)?;
+        }
+        Ok(Some(results.finish()))
+    }
+
+    /// Runs `work`. Whenever it finds that it needs a continuous roll narrowed, runs it again on each part.
+    pub(super) fn splitting(
+        &mut self,
+        world: &mut World,
+        work: &mut dyn FnMut(&mut Self, &mut World) -> Result<Outcomes, Stop>,
+    ) -> Result<Outcomes> {
+        let (roll, cuts) = match work(self, world) {
+            Ok(outcomes) => return Ok(outcomes),
+            Err(Stop::Split { roll, cuts }) if !self.deferring => (roll, cuts),
+            Err(stop) => return Err(stop.into_fault()),
+        };
+        let span = world.span(roll);
+        world.narrow(roll, span);
+        let ends: Vec<Num> = [span.low].into_iter().chain(cuts).chain([span.high]).collect();
+        let mut gather = Gather::new(world);
+        for part in ends.windows(2).map(|ends| Piece { low: ends[0], high: ends[1] }) {
+            let mut world = world.clone();
+            world.narrow(roll, part);
+            let outcomes = crate::value::with_stack(|| self.splitting(&mut world, work))?;
+            gather.add(outcomes, world, part.width() / span.width(), self.meter)?;
+        }
+        Ok(gather.finish(world))
+    }
+
+    /// The arguments are rolled. They are left as they were whenever a split is asked for.
+    fn perform(&mut self, op: &Op, args: &mut [Value], world: &mut World) -> Result<Outcomes, Stop> {
+        let rolls = matches!(op, Op::Roll(_) | Op::Random(_) | Op::Draw(_));
+        Ok(Outcomes::One(match op {
+            _ if rolls && self.deferring => return Ok(self.put_off(op, args)?),
+            _ if rolls && matches!(self.luck, Luck::Withheld) => return Err(needs_roll().into()),
+            Op::Roll(dice) => return Ok(self.roll_dice(*dice, world)?),
+            Op::Random(random) => return self.random(*random, args, world),
+            Op::Draw(known) => return Ok(self.draw_known(known, world)?),
+            Op::Call { may_pause } => return Ok(self.call_value(args, *may_pause, world)?),
+            Op::Close(code) => Value::Closure(Closure::new(code.clone(), self.reckoner(world).pinned_all(args)?)),
+            Op::Unrolled => Dice::value(Op::Call { may_pause: false }, &*args),
+            Op::Defer => {
+                self.reckoner(world).narrow_changes()?;
+                let args = self.reckoner(world).pinned_all(args)?;
+                self.defer(closure(&args[0])?, &args[1..], world)?
+            }
+            Op::Mean | Op::Probability => {
+                self.reckoner(world).narrow_changes()?;
+                let subject = self.reckoner(world).pinned(&args[0])?;
+                if *op == Op::Mean { self.mean(&subject, world)? } else { self.probability(&subject, world)? }
+            }
+            Op::Modifier(template) => {
+                let parts = self.reckoner(world).pinned_all(args)?.into();
+                Value::Modifier(Arc::new(crate::value::Modifier { template: template.clone(), parts, name: None }))
+            }
+            Op::Declare { role, name, has_params } => self.declare(*role, *name, *has_params, args, world)?,
+            Op::With => self.with(&args[0], &args[1], world)?,
+            Op::Matchup => Value::Matchup(Shared::new(self.matchup(&args[0], &args[1], args.get(2))?)),
+            Op::Ask(request) => {
+                let args = self.reckoner(world).pinned_all(args)?;
+                self.host.ask(request, &args)?
+            }
+            Op::Target => return self.target(world),
+            Op::Strike => return self.strike(args, world),
+            _ => self.compute(op, args, world)?,
+        }))
+    }
+
+    fn call_value(&mut self, args: &[Value], may_pause: bool, world: &mut World) -> Result<Outcomes> {
+        let callee = closure(&args[0])?;
+        if !self.deferring {
+            return self.call(callee, &args[1..], may_pause, world);
+        }
+        // A function rolls its dice. If it turns out to have any, the call itself is dice.
+        match self.under(Luck::Withheld, false, |machine| machine.start(callee, &args[1..], &mut world.clone())) {
+            Err(fault) if fault.cause == Cause::NeedsRoll => self.put_off(&Op::Call { may_pause: false }, args),
+            result => result,
+        }
+    }
+
+    pub fn call(
+        &mut self,
+        callee: &Arc<Closure>,
+        args: &[Value],
+        may_pause: bool,
+        world: &mut World,
+    ) -> Result<Outcomes> {
+        const MOST_REMEMBERED: usize = 1 << 12;
+        let remembers = matches!(self.luck, Luck::Exact) && self.shortcuts() && world.drawn.is_empty();
+        let key = remembers
+            .then(|| (callee.clone(), args.to_vec(), World { rolls: world.rolls.clone(), ..World::default() }));
+        if let Some((outcomes, after, steps)) = key.as_ref().and_then(|key| self.calls.0.get(key)) {
+            self.meter.reuse(*steps)?;
+            self.meter.spend(4 * INSTRUCTION)?;
+            world.rolls.clone_from(&after.rolls);
+            let mut outcomes = outcomes.clone();
+            if let Outcomes::Many(branches) = &mut outcomes {
+                branches.iter_mut().for_each(|branch| branch.world.changes.clone_from(&world.changes));
+            }
+            return Ok(outcomes);
+        }
+
+        let (touches, steps, outer) = (self.touches, self.meter.nominal(), self.may_pause);
+        self.may_pause &= may_pause;
+        self.watch.iter_mut().for_each(|watch| watch.depth += 1);
+        let before = world.clone();
+        let outcomes = self.start(callee, args, world);
+        self.watch.iter_mut().for_each(|watch| watch.depth -= 1);
+        self.may_pause = outer;
+        let outcomes = outcomes?;
+        if let Outcomes::Many(_) = outcomes {
+            *world = before;
+        }
+        if let Some(key) = key.filter(|_| self.touches == touches && self.calls.0.len() < MOST_REMEMBERED) {
+            self.calls.0.insert(key, (outcomes.clone(), world.clone(), self.meter.nominal() - steps));
+        }
+        Ok(outcomes)
+    }
+
+    /// Runs a hook as one step of a fight, which may pause.
+    pub fn step(
+        &mut self,
+        hook: &Arc<Closure>,
+        args: &[Value],
+        paused: Option<&Value>,
+        world: &mut World,
+    ) -> Result<Outcomes> {
+        self.may_pause = matches!(self.luck, Luck::Exact) && self.shortcuts();
+        match paused {
+            Some(Value::Paused(frame)) => self.resume(frame, world),
+            _ => self.start(hook, args, world),
+        }
+    }
+
+    pub(super) fn reckoner<'r>(&'r mut self, world: &'r mut World) -> Reckoner<'r> {
+        Reckoner {
+            world,
+            precision: self.precision,
+            approximated: &mut self.approximated,
+            touches: &mut self.touches,
+            meter: self.meter,
+        }
+    }
+}
+
+fn closure(value: &Value) -> Result<&Arc<Closure>> {
+    if let Value::Closure(closure) = value {
+        Ok(closure)
+    } else {
+        Err(Fault::new(format!("{} cannot be called", value.described())))
+    }
+}
+
+/// A number, or a roll of numbers of one style.
+pub(super) fn numbers(value: &Value) -> Option<(Dist<Num>, Style)> {
+    match value {
+        Value::Number(number, style) => Some((vec![(*number, 1.0)], *style)),
+        Value::Pending(faces) => {
+            let Value::Number(_, style) = faces.first()?.0 else { return None };
+            let number = |(face, chance): &(Value, f64)| match *face {
+                Value::Number(number, face_style) if face_style == style => Some((number, *chance)),
+                _ => None,
+            };
+            Some((faces.iter().map(number).collect::<Option<_>>()?, style))
+        }
+        _ => None,
+    }
+}
+
+pub(super) fn styled(faces: Dist<Num>, style: Style) -> Dist<Value> {
+    faces.into_iter().map(|(number, chance)| (Value::Number(number, style), chance)).collect()
+}

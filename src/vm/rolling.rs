@@ -1,0 +1,119 @@
+//! What gets rolled, and when. Dice and ranges stay as they are until an operation needs them.
+
+use std::sync::Arc;
+
+use super::world::{Outcomes, World};
+use super::{Luck, Machine, needs_roll};
+use crate::fault::Result;
+use crate::syntax::ast::{Arithmetic, Comparison};
+use crate::value::code::{Function, Op, Random};
+use crate::value::{Dice, Value, with_stack};
+
+/// How much of a value is to be rolled. Dice themselves always are.
+#[derive(Clone, Copy)]
+pub(super) struct Rolling {
+    ranges: bool,
+    /// Also the items of lists and records.
+    deep: bool,
+}
+
+const DICE: Rolling = Rolling { ranges: false, deep: false };
+const ROLLS: Rolling = Rolling { ranges: true, deep: false };
+const ALL_DICE: Rolling = Rolling { ranges: false, deep: true };
+const EVERYTHING: Rolling = Rolling { ranges: true, deep: true };
+
+/// How `op` needs its argument at `position` rolled, if there is anything there to roll.
+#[inline]
+pub(super) fn needed(op: &Op, position: usize, args: &[Value]) -> Option<Rolling> {
+    let value = &args[position];
+    if !matches!(value, Value::Dice(_) | Value::Range(_) | Value::List(_) | Value::Record(_)) {
+        return None;
+    }
+    let beside_a_list = || args.iter().any(|arg| matches!(arg, Value::List(_)));
+    let rolling = match (op, position) {
+        (Op::Bind { keeps_ranges: true }, _) => ALL_DICE,
+        (Op::Bind { .. }, _) => EVERYTHING,
+        (Op::Arithmetic(Arithmetic::Add), _) if beside_a_list() => DICE,
+        (Op::Compare(Comparison::In), 1) if matches!(value, Value::Record(_)) => DICE,
+        (Op::Compare(Comparison::In), 1) => ALL_DICE,
+        (Op::Compare(Comparison::Equal | Comparison::NotEqual), _) if beside_a_list() => ALL_DICE,
+        (Op::Compare(_), _) => EVERYTHING,
+        (Op::Function(Function::Sort), _) | (Op::Random(Random::Reroll | Random::Pick), 1) => ALL_DICE,
+        (Op::Function(Function::Get), 2) => return None,
+        (Op::Function(Function::Len | Function::Reverse | Function::Weakest), _) => DICE,
+        (Op::Index | Op::Field(_) | Op::Items | Op::Push | Op::Store { .. } | Op::Random(Random::Pick), 0) => DICE,
+        (Op::Random(random), _) if random.die() == Some(position) => return None,
+        (Op::Fold(crate::value::code::Fold::Len), 1) => return None,
+        (Op::With | Op::Matchup | Op::Strike, _) => DICE,
+        (Op::Move | Op::List | Op::Push | Op::Record(_) | Op::Store { .. } | Op::Close(_) | Op::Defer, _) => {
+            return None;
+        }
+        (Op::Call { .. } | Op::Mean | Op::Probability | Op::Modifier(_) | Op::Declare { .. } | Op::Ask(_), _) => {
+            return None;
+        }
+        _ => ROLLS,
+    };
+    rolling.finds_any_in(value).then_some(rolling)
+}
+
+impl Rolling {
+    fn finds_any_in(self, value: &Value) -> bool {
+        let contents = value.contents();
+        let reaches = self.deep || matches!(value, Value::Dice(_) | Value::Range(_));
+        reaches && (contents.dice || self.ranges && contents.ranges)
+    }
+}
+
+impl Machine<'_, '_> {
+    /// Rolls all that there is to roll in a value.
+    pub fn settle(&mut self, value: &Value, world: &mut World) -> Result<Outcomes> {
+        self.operate(&Op::Bind { keeps_ranges: false }, &mut [value.clone()], world)
+    }
+
+    /// Rolls one layer of a value: what comes up may be dice in its turn.
+    pub(super) fn roll(&mut self, value: &Value, rolling: Rolling, world: &mut World) -> Result<Outcomes> {
+        let bind = Op::Bind { keeps_ranges: !rolling.ranges };
+        let items = |machine: &mut Self, items: &mut dyn Iterator<Item = &Value>, world: &mut World| {
+            (&mut &mut *items).try_fold(Outcomes::One(Value::list([])), |so_far, item| {
+                machine.then(so_far, world, &mut |machine, list, world| {
+                    let rolled = machine.operate(&bind, &mut [item.clone()], world)?;
+                    machine.feed(rolled, &Op::Push, &mut [list, Value::Nothing], 1, world)
+                })
+            })
+        };
+        match value {
+            _ if matches!(self.luck, Luck::Withheld) && !matches!(value, Value::List(_) | Value::Record(_)) => {
+                Err(needs_roll())
+            }
+            Value::Dice(dice) => self.roll_put_off(dice, world),
+            Value::Range(range) => self.roll_range(range),
+            Value::List(list) => items(self, &mut list.iter(), world),
+            Value::Record(record) => {
+                let values = items(self, &mut record.values(), world)?;
+                self.then(values, world, &mut |_, values, _| {
+                    Ok(Outcomes::One(Value::record(record.keys().cloned().zip(values.items()?.iter().cloned()))))
+                })
+            }
+            other => Ok(Outcomes::One(other.clone())),
+        }
+    }
+
+    fn roll_put_off(&mut self, dice: &Arc<Dice>, world: &mut World) -> Result<Outcomes> {
+        let remembers = matches!(self.luck, Luck::Exact) && self.shortcuts();
+        if let Some((faces, steps)) = dice.odds.get().filter(|_| remembers) {
+            self.meter.reuse(*steps)?;
+            return Ok(Outcomes::Odds(faces.clone()));
+        }
+        let (touches, steps, rolls) = (self.touches, self.meter.nominal(), world.rolls.len());
+        let (may_pause, watch) = (std::mem::take(&mut self.may_pause), self.watch.take());
+        let outcomes = with_stack(|| self.operate(&dice.op, &mut super::operate::Args::from(&*dice.args), world));
+        (self.may_pause, self.watch) = (may_pause, watch);
+        if let Ok(Outcomes::Odds(faces)) = &outcomes
+            && remembers
+            && (touches, rolls) == (self.touches, world.rolls.len())
+        {
+            dice.odds.get_or_init(|| (faces.clone(), self.meter.nominal() - steps));
+        }
+        outcomes
+    }
+}

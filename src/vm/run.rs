@@ -1,0 +1,356 @@
+//! Runs code. Paths that split wait for each other wherever they may have become equal.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::world::{Gather, Outcomes, World};
+use super::{Machine, Sight, needs_roll};
+use crate::dist::{Tally, both};
+use crate::fault::{Fault, Result};
+use crate::meter::{INSTRUCTION, STATE};
+use crate::num::Num;
+use crate::value::code::{Instruction, Line, Meeting, Op, Operand, Register, Target};
+use crate::value::{Closure, Frame, Range, Value, with_stack};
+
+/// One path through one call.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Path {
+    registers: Vec<Value>,
+    world: World,
+}
+
+/// All the paths through one call.
+struct Paths<'c> {
+    closure: &'c Arc<Closure>,
+    /// By line. Taking the earliest first keeps the paths through a loop in step.
+    waiting: BTreeMap<u32, Tally<Path>>,
+    /// No other path is under way, so this one need wait for none.
+    alone: bool,
+    results: Gather,
+}
+
+/// Where a path is, and how likely.
+#[derive(Clone, Copy)]
+struct At {
+    line: u32,
+    chance: f64,
+    /// It has just split from others, so it waits for them after this line.
+    split: bool,
+}
+
+impl Machine<'_, '_> {
+    pub(super) fn start(&mut self, closure: &Arc<Closure>, args: &[Value], world: &mut World) -> Result<Outcomes> {
+        let mut registers = vec![Value::Nothing; closure.code.registers as usize];
+        registers[..args.len()].clone_from_slice(args);
+        self.run(closure, 0, registers, world)
+    }
+
+    /// Goes on with a call that paused, starting with any call of its own that had.
+    pub(super) fn resume(&mut self, frame: &Frame, world: &mut World) -> Result<Outcomes> {
+        let mut registers = frame.registers.clone();
+        let Instruction::Await(result) = frame.closure.code.lines[frame.line as usize].instruction else {
+            return self.run(&frame.closure, frame.line, registers, world);
+        };
+        let Value::Paused(inner) = std::mem::take(&mut registers[result as usize]) else { return Err(needs_roll()) };
+        let outcomes = with_stack(|| self.resume(&inner, world))?;
+        self.then(outcomes, world, &mut |machine, value, world| {
+            let mut registers = registers.clone();
+            registers[result as usize] = value;
+            machine.run(&frame.closure, frame.line, registers, world)
+        })
+    }
+
+    fn run(&mut self, closure: &Arc<Closure>, line: u32, registers: Vec<Value>, world: &mut World) -> Result<Outcomes> {
+        // Calls cannot loop, but dice kept in a `state` can be made to roll themselves.
+        const DEEPEST: u32 = 4096;
+        if self.depth == DEEPEST {
+            return Err(Fault::new(format!("these dice roll other dice more than {DEEPEST} deep")));
+        }
+        let mut paths = Paths { closure, waiting: BTreeMap::new(), alone: true, results: Gather::new(world) };
+        let path = Path { registers, world: std::mem::take(world) };
+        self.depth += 1;
+        let done = with_stack(|| {
+            self.advance(&mut paths, path, At { line, chance: 1.0, split: false })?;
+            while let Some((line, mut group)) = paths.waiting.pop_first() {
+                if group.len() > 1 && closure.code.lines[line as usize].meeting == Meeting::PathsJoin {
+                    group = self.look_at_all(group)?;
+                }
+                paths.alone = group.len() == 1 && paths.waiting.is_empty();
+                for (path, chance) in group.finish() {
+                    self.advance(&mut paths, path, At { line, chance, split: false })?;
+                }
+            }
+            Ok(())
+        });
+        self.depth -= 1;
+        done.map(|()| paths.results.finish(world))
+    }
+
+    /// Paths that hold different pending rolls would never merge, so where they join, all are looked at.
+    fn look_at_all(&mut self, mut group: Tally<Path>) -> Result<Tally<Path>> {
+        let first_pending =
+            |group: &Tally<Path>| group.values().find_map(|path| path.registers.iter().position(is_pending));
+        while let Some(register) = first_pending(&group) {
+            for (mut path, chance) in std::mem::take(&mut group).finish() {
+                let Value::Pending(faces) = path.registers[register].clone() else {
+                    group.add(path, chance);
+                    continue;
+                };
+                for (face, onward) in faces.iter() {
+                    path.registers[register] = face.clone();
+                    self.file(&mut group, path.clone(), both(chance, *onward))?;
+                }
+            }
+        }
+        Ok(group)
+    }
+
+    fn file(&self, group: &mut Tally<Path>, path: Path, chance: f64) -> Result<()> {
+        let items: usize = path.registers.iter().map(|value| value.contents().size.min(64) as usize).sum();
+        let bytes = (path.registers.len() + items) * size_of::<Value>() + path.world.bytes();
+        self.meter.spend(2 * STATE + bytes as u64 / 4)?;
+        group.add(path, chance);
+        group.check_size_with(bytes, self.meter)
+    }
+
+    fn wait(&self, paths: &mut Paths, mut path: Path, line: u32, chance: f64) -> Result<()> {
+        path.world.forget_rolls(paths.results.kept(), &path.registers);
+        self.file(paths.waiting.entry(line).or_default(), path, chance)
+    }
+
+    /// Runs one path until it returns, splits, or must wait for others.
+    fn advance(&mut self, paths: &mut Paths, mut path: Path, mut at: At) -> Result<()> {
+        let lines = &paths.closure.code.lines;
+        loop {
+            let line = &lines[at.line as usize];
+            self.meter.spend(INSTRUCTION).map_err(|fault| fault.at(line.span))?;
+            if let Some(register) = self.must_look_at(line, &path) {
+                let Value::Pending(faces) = std::mem::take(&mut path.registers[register]) else { continue };
+                paths.alone = false;
+                return faces.iter().try_for_each(|(face, onward)| {
+                    let mut path = path.clone();
+                    path.registers[register] = face.clone();
+                    self.advance(paths, path, At { chance: both(at.chance, *onward), split: true, ..at })
+                });
+            }
+            let Some(next) = self.execute(paths, &mut path, line, at).map_err(|fault| placed(fault, line))? else {
+                return Ok(());
+            };
+            if at.split || !paths.alone && lines[next as usize].meeting != Meeting::None {
+                return self.wait(paths, path, next, at.chance);
+            }
+            at.line = next;
+        }
+    }
+
+    /// A register with a pending roll that this line reads but does not use up.
+    #[inline]
+    fn must_look_at(&self, line: &Line, path: &Path) -> Option<usize> {
+        let pending = |register: Register| is_pending(&path.registers[register as usize]).then_some(register as usize);
+        let kept =
+            |operand: &Operand| if let Operand::Register(register) = *operand { pending(register) } else { None };
+        match &line.instruction {
+            Instruction::Do { args, .. } => args.iter().find_map(kept),
+            Instruction::Branch { test, .. } => kept(test),
+            Instruction::Next { items: register, .. } | Instruction::Count { left: register, .. } => pending(*register),
+            Instruction::Pause if self.should_pause(&path.world) => path.registers.iter().position(is_pending),
+            Instruction::Await(result) if matches!(path.registers[*result as usize], Value::Paused(_)) => {
+                path.registers.iter().position(is_pending)
+            }
+            _ => None,
+        }
+    }
+
+    /// Gives the next line, or `None` once the path has returned or been handed on.
+    #[inline]
+    fn execute(&mut self, paths: &mut Paths, path: &mut Path, line: &Line, at: At) -> Result<Option<u32>> {
+        let closure = paths.closure;
+        let onward = |path: &mut Path| {
+            path.clear(&line.expiring);
+            at.line + 1
+        };
+        match &line.instruction {
+            Instruction::Do { to, op, args } => {
+                let mut values: SmallVec<[Value; 3]> =
+                    args.iter().map(|&operand| path.fetch(operand, closure)).collect();
+                let outcomes = match self.watch {
+                    None => self.operate(op, &mut values, &mut path.world)?,
+                    Some(_) => self.operate_watched(op, &mut values, &mut path.world, line, at.chance)?,
+                };
+                self.land(paths, path, outcomes, at, true, |path, value| {
+                    path.registers[*to as usize] = value;
+                    onward(path)
+                })
+            }
+            Instruction::Branch { test, when, target } => {
+                let outcomes = match path.fetch(*test, closure) {
+                    Value::Bool(truth) if self.watch.is_none() => Outcomes::One(Value::Bool(truth)),
+                    test => self.operate_watched(&Op::Test, &mut [test], &mut path.world, line, at.chance)?,
+                };
+                self.land(paths, path, outcomes, at, false, |path, truth| {
+                    if matches!(truth, Value::Bool(truth) if truth == *when) { path.jump(target) } else { onward(path) }
+                })
+            }
+            Instruction::Jump(target) => Ok(Some(path.jump(target))),
+            Instruction::Next { item, items, index, done } => {
+                let position = path.registers[*index as usize].number()?.0.as_int().unwrap_or(0);
+                let next = match &path.registers[*items as usize] {
+                    Value::List(list) => list.get(position as usize).cloned(),
+                    Value::Range(range) => ((position as u64) < range.count()?).then(|| range.at(position as u64)),
+                    _ => return Err(needs_roll()),
+                };
+                let Some(next) = next else { return Ok(Some(path.jump(done))) };
+                path.registers[*index as usize] = Value::int(position + 1);
+                path.registers[*item as usize] = next;
+                Ok(Some(onward(path)))
+            }
+            Instruction::Count { left, done } => match &mut path.registers[*left as usize] {
+                Value::Number(left, _) if left.is_positive() => {
+                    *left = *left - Num::ONE;
+                    Ok(Some(onward(path)))
+                }
+                Value::Number(..) => Ok(Some(path.jump(done))),
+                _ => Err(needs_roll()),
+            },
+            // A continuous roll that this call or a caller holds could not be kept from one step to the next.
+            Instruction::Pause
+                if self.should_pause(&path.world)
+                    && paths.results.kept().is_empty()
+                    && !holds_ramps(&path.registers) =>
+            {
+                self.pause(paths, path, at)
+            }
+            Instruction::Await(result) if matches!(path.registers[*result as usize], Value::Paused(_)) => {
+                self.pause(paths, path, at)
+            }
+            Instruction::Pause | Instruction::Await(_) => Ok(Some(onward(path))),
+            Instruction::Return(operand) => {
+                let outcomes = match path.fetch(*operand, closure) {
+                    Value::Pending(faces) => Outcomes::Odds(faces),
+                    value => Outcomes::One(value),
+                };
+                paths.results.add(outcomes, std::mem::take(&mut path.world), at.chance, self.meter).map(|()| None)
+            }
+        }
+    }
+
+    /// Hands each of the outcomes to `place`, which stores it and gives the next line.
+    #[inline]
+    fn land(
+        &mut self,
+        paths: &mut Paths,
+        path: &mut Path,
+        outcomes: Outcomes,
+        at: At,
+        may_pend: bool,
+        place: impl Fn(&mut Path, Value) -> u32,
+    ) -> Result<Option<u32>> {
+        match outcomes {
+            Outcomes::One(value) => Ok(Some(place(path, value))),
+            Outcomes::Odds(faces) if may_pend && self.shortcuts() => Ok(Some(place(path, Value::Pending(faces)))),
+            outcomes => {
+                paths.alone = false;
+                let split = outcomes.each(std::mem::take(&mut path.world), |value, world, onward| {
+                    let mut path = Path { registers: path.registers.clone(), world };
+                    let next = place(&mut path, value);
+                    self.wait(paths, path, next, both(at.chance, onward))
+                });
+                split.map(|()| None)
+            }
+        }
+    }
+
+    fn pause(&mut self, paths: &mut Paths, path: &mut Path, at: At) -> Result<Option<u32>> {
+        let frame =
+            Frame { closure: paths.closure.clone(), line: at.line, registers: std::mem::take(&mut path.registers) };
+        let paused = Outcomes::One(Value::Paused(Arc::new(frame)));
+        paths.results.add(paused, std::mem::take(&mut path.world), at.chance, self.meter).map(|()| None)
+    }
+
+    /// The same as `operate`, but shows `explain` the result if it is watching and wants this line.
+    fn operate_watched(
+        &mut self,
+        op: &Op,
+        args: &mut [Value],
+        world: &mut World,
+        line: &Line,
+        chance: f64,
+    ) -> Result<Outcomes> {
+        let Some(watch) = &mut self.watch else { return self.operate(op, args, world) };
+        let (scale, depth) = (watch.scale, watch.depth);
+        watch.scale *= chance;
+        let outcomes = self.operate(op, args, world);
+        let Some(watch) = &mut self.watch else { return outcomes };
+        watch.scale = scale;
+        let branches = outcomes?.branches(world.clone());
+        if let Some(indent) = line.shown {
+            watch.seen.extend(branches.iter().map(|branch| Sight {
+                span: line.span,
+                depth: depth + usize::from(indent),
+                value: in_sight(&branch.value, &branch.world),
+                chance: scale * chance * branch.chance,
+            }));
+        }
+        Ok(Outcomes::from_branches(branches, world))
+    }
+}
+
+impl Path {
+    #[inline]
+    fn fetch(&mut self, operand: Operand, closure: &Closure) -> Value {
+        match operand {
+            Operand::Register(register) => self.registers[register as usize].clone(),
+            Operand::Last(register) => std::mem::take(&mut self.registers[register as usize]),
+            Operand::Constant(index) => closure.code.constants[index as usize].clone(),
+            Operand::Captured(index) => closure.captured[index as usize].clone(),
+        }
+    }
+
+    #[inline]
+    fn clear(&mut self, registers: &[Register]) {
+        registers.iter().for_each(|&register| self.registers[register as usize] = Value::Nothing);
+    }
+
+    #[inline]
+    fn jump(&mut self, target: &Target) -> u32 {
+        self.clear(&target.expiring);
+        target.line
+    }
+}
+
+#[inline]
+fn is_pending(value: &Value) -> bool {
+    matches!(value, Value::Pending(_))
+}
+
+fn holds_ramps(values: &[Value]) -> bool {
+    values.iter().any(|value| value.contents().ramps)
+}
+
+#[cold]
+fn placed(fault: Fault, line: &Line) -> Fault {
+    match &line.instruction {
+        Instruction::Do { op: Op::Ask(_) | Op::Mean | Op::Probability, .. } => {
+            fault.via(line.span, "reached from this query")
+        }
+        Instruction::Do { op: Op::Call { .. } | Op::Defer, .. } if fault.related.len() < 3 => {
+            fault.via(line.span, "called here")
+        }
+        Instruction::Do { op: Op::With | Op::Matchup, .. } => fault.via(line.span, "applied here"),
+        _ => fault.at(line.span),
+    }
+}
+
+fn in_sight(value: &Value, world: &World) -> Value {
+    match (value, world.piece(value)) {
+        (Value::Ramp(ramp), Ok(piece)) => {
+            Value::Range(Arc::new(Range { low: piece.low, high: piece.high, step: None, style: ramp.style }))
+        }
+        (Value::Outcome(outcome), _) => {
+            Value::Outcome(Arc::new(crate::value::Outcome { damage: in_sight(&outcome.damage, world), ..**outcome }))
+        }
+        _ => value.clone(),
+    }
+}

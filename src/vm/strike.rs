@@ -1,0 +1,106 @@
+//! `target`, `strike`, and one attack.
+
+use super::Machine;
+use super::continuous::{Stop, line, scaled};
+use super::world::{Outcomes, World};
+use crate::fault::{Fault, Result};
+use crate::num::Num;
+use crate::process::Step;
+use crate::syntax::ast::Hook;
+use crate::value::code::{Group, Op};
+use crate::value::{Outcome, Value};
+
+impl Machine<'_, '_> {
+    pub(super) fn target(&mut self, world: &mut World) -> Result<Outcomes, Stop> {
+        let Some(front) = self.front(Group::Enemies, world)? else {
+            return Ok(Outcomes::One(Value::Live(self.members(Group::Enemies)?.1.start as u32, None)));
+        };
+        let (cast, actor) = (self.cast()?, self.stage()?.actor);
+        let Some(hook) = cast.sheets[actor].rules.hook(Hook::Target) else { return Ok(Outcomes::One(front)) };
+        let chosen = self.call(hook, &[Value::Live(actor as u32, None)], false, world)?;
+        let chosen = self.feed(chosen, &Op::Bind { keeps_ranges: false }, &mut [Value::Nothing], 0, world)?;
+        Ok(self.then(chosen, world, &mut |_, chosen, _| match chosen {
+            Value::Live(..) => Ok(Outcomes::One(chosen)),
+            other => Err(other.is_not("a combatant from the `target` hook")),
+        })?)
+    }
+
+    pub(super) fn strike(&mut self, args: &[Value], world: &mut World) -> Result<Outcomes, Stop> {
+        let stage = self.stage()?;
+        if stage.attacking {
+            return Err(Fault::new("an `attack` cannot `strike`")
+                .hint("strike from `turn` or `upkeep`, which can look at the outcome")
+                .into());
+        }
+        let live = |value: &Value| match *value {
+            Value::Live(who, _) => Ok(who as usize),
+            Value::List(_) => {
+                Err(value.is_not("one combatant").hint("strike each in turn: `for foe in enemies { strike(foe) }`"))
+            }
+            _ => Err(value.is_not("a combatant in the fight")),
+        };
+        let striker = if args[0] == Value::Nothing { stage.actor } else { live(&args[0])? };
+        let struck = live(&args[1])?;
+        if !self.is_standing(striker, world)? || !self.is_standing(struck, world)? {
+            return Ok(Outcomes::One(Outcome::miss()));
+        }
+        let mut attacker = if args[0] == Value::Nothing { Value::Live(striker as u32, None) } else { args[0].clone() };
+        if args[2] != Value::Nothing {
+            self.reckoner(world).narrow_changes()?;
+            let modifier = self.reckoner(world).pinned(&args[2])?;
+            attacker = self.for_one_blow(&attacker, &modifier, &args[1], world)?;
+        }
+        Ok(self.attack(attacker, args[1].clone(), world)?)
+    }
+
+    /// Runs the `attack` hook between two live combatants, and takes its damage off the defender.
+    pub fn attack(&mut self, attacker: Value, defender: Value, world: &mut World) -> Result<Outcomes> {
+        let cast = self.cast()?;
+        let (&Value::Live(striker, _), &Value::Live(struck, _)) = (&attacker, &defender) else {
+            return Err(attacker.is_not("a live combatant"));
+        };
+        let Some(hook) = cast.field.rules.hook(Hook::Attack) else {
+            return Err(Fault::new("these rules have no `attack`"));
+        };
+        self.stage()?.attacking = true;
+        let results = self.call(hook, &[attacker, defender], false, world);
+        let results = results
+            .and_then(|results| self.feed(results, &Op::Bind { keeps_ranges: false }, &mut [Value::Nothing], 0, world));
+        self.stage()?.attacking = false;
+
+        let hit = Op::Outcome { name: Some("hit".into()), landed: true };
+        self.then(results?, world, &mut |machine, result, world| {
+            machine.splitting(world, &mut |machine, world| {
+                let outcome = match &result {
+                    Value::Outcome(_) => result.clone(),
+                    Value::Number(..) | Value::Ramp(_) | Value::Answer(_) => {
+                        machine.reckoner(world).compute(&hit, &mut [result.clone()])?
+                    }
+                    other => {
+                        let fault = other
+                            .is_not("an outcome from `attack`")
+                            .hint("end every path with `hit(x)`, `crit(x)`, `miss` or a number");
+                        return Err(hook.code.lines.last().map_or(fault.clone(), |line| fault.at(line.span)).into());
+                    }
+                };
+                if let Value::Outcome(blow) = &outcome {
+                    machine.add_hp(struck as usize, &scaled(line(&blow.damage)?, -Num::ONE).value(), world)?;
+                    if let Some(log) = &mut machine.stage()?.log {
+                        let verb = if striker as usize == struck as usize {
+                            "strikes itself".to_owned()
+                        } else {
+                            format!("strikes {}", cast.name(struck as usize))
+                        };
+                        let value = if blow.landed {
+                            format!("{} for {}", blow.name, blow.damage.rounded())
+                        } else {
+                            blow.name.to_string()
+                        };
+                        log.push(Step { what: format!("{} {verb}", cast.name(striker as usize)), value });
+                    }
+                }
+                Ok(Outcomes::One(outcome))
+            })
+        })
+    }
+}
