@@ -1,6 +1,10 @@
 //! How far the rules model each move, ability and item. Whatever is not named, here or in `dex::effects`, is not
 //! modelled.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::dex::{Ability, AbilityEntry, Item, ItemEntry, Move, Script, Trait};
 use super::scene::Question;
 
@@ -134,11 +138,22 @@ const MOVES: Table = &[
     ),
 ];
 
-/// The classes of one thing. Most have one; Fake Out has a convention, and a flinch that is not modelled.
-fn classes(table: Table, name: &'static str, otherwise: Class) -> impl Iterator<Item = Class> {
-    let lists = move |names: &str| names.contains(name) && names.split(", ").any(|listed| listed == name);
-    let mut listed = table.iter().filter(move |(_, names)| lists(names)).map(|&(class, _)| class);
-    [listed.next().unwrap_or(otherwise)].into_iter().chain(listed)
+/// A table by name. Most things have one class; Fake Out has a convention, and a flinch that is not modelled.
+struct Index(FxHashMap<&'static str, Vec<Class>>);
+
+impl Index {
+    fn of(table: Table) -> Self {
+        let mut index = FxHashMap::<_, Vec<_>>::default();
+        for &(class, names) in table {
+            names.split(", ").for_each(|name| index.entry(name).or_default().push(class));
+        }
+        Self(index)
+    }
+
+    fn classes(&'static self, name: &str, otherwise: Class) -> impl Iterator<Item = Class> + use<> {
+        let listed = self.0.get(name).map_or(&[][..], Vec::as_slice);
+        listed.iter().copied().chain(listed.is_empty().then_some(otherwise))
+    }
 }
 
 fn modelled_if(known: bool) -> Class {
@@ -147,7 +162,8 @@ fn modelled_if(known: bool) -> Class {
 
 impl AbilityEntry {
     pub fn classes(&self) -> impl Iterator<Item = Class> + use<> {
-        classes(ABILITIES, self.name, modelled_if(self.effect != Ability::Other))
+        static INDEX: LazyLock<Index> = LazyLock::new(|| Index::of(ABILITIES));
+        INDEX.classes(self.name, modelled_if(self.effect != Ability::Other))
     }
 }
 
@@ -155,7 +171,8 @@ impl ItemEntry {
     pub fn classes(&self) -> impl Iterator<Item = Class> + use<> {
         let otherwise =
             if self.effect == Item::Ball { Class::NoBearing } else { modelled_if(self.effect != Item::Other) };
-        classes(ITEMS, self.name, otherwise)
+        static INDEX: LazyLock<Index> = LazyLock::new(|| Index::of(ITEMS));
+        INDEX.classes(self.name, otherwise)
     }
 }
 
@@ -166,7 +183,8 @@ impl Move {
         } else {
             modelled_if(self.script != Script::Other || !self.is(Trait::Scripted))
         };
-        classes(MOVES, self.name, otherwise)
+        static INDEX: LazyLock<Index> = LazyLock::new(|| Index::of(MOVES));
+        INDEX.classes(self.name, otherwise)
     }
 }
 

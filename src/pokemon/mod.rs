@@ -1,4 +1,7 @@
 //! The `pokemon` rules: Generation 9.
+//!
+//! `dex` holds the data, `damage` the formula and `battle` the turns. Only `glue` knows scripts' values and the
+//! fight loop.
 
 mod battle;
 mod caveats;
@@ -6,8 +9,11 @@ mod coverage;
 mod damage;
 mod dex;
 mod field;
+mod glue;
 mod line;
 mod paste;
 mod scene;
 mod set;
 mod state;
+
+pub use glue::{GAME, load_team, quoted_names, rules};

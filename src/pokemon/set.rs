@@ -17,7 +17,7 @@ pub struct Set {
     pub species: Option<&'static Species>,
     pub training: Training,
     pub stats: Stats,
-    /// From 1 to its max HP.
+    /// From 0 to its max HP.
     pub hp: i32,
     /// Its original types.
     pub types: Types,
@@ -103,6 +103,25 @@ impl Set {
     /// The Tera type, unless that is Stellar, which keeps the original types.
     pub fn current_types(&self) -> Types {
         self.tera.filter(|&tera| tera != Type::Stellar).map_or(self.types, Types::only)
+    }
+}
+
+impl Side {
+    pub fn has_hazards(&self) -> bool {
+        self.stealth_rock || self.spikes > 0
+    }
+
+    /// Gives each of two partners the wind and the screens of the other.
+    pub fn share_with(&mut self, partner: &mut Self) {
+        for (own, other) in [
+            (&mut self.tailwind, &mut partner.tailwind),
+            (&mut self.reflect, &mut partner.reflect),
+            (&mut self.light_screen, &mut partner.light_screen),
+            (&mut self.aurora_veil, &mut partner.aurora_veil),
+        ] {
+            *own |= *other;
+            *other = *own;
+        }
     }
 }
 

@@ -18,6 +18,11 @@ pub enum Outcome {
     NoEffect,
 }
 
+impl Outcome {
+    pub const ALL: [(Self, &str); 4] =
+        [(Self::Miss, "miss"), (Self::Hit, "hit"), (Self::Crit, "crit"), (Self::NoEffect, "no effect")];
+}
+
 /// The parts of the progress cell.
 const STARTED: Bits = Bits::first(1);
 const TARGET: Bits = STARTED.then(2);
@@ -70,7 +75,7 @@ impl<'a, L: Log> Play<'a, '_, L> {
             self.say(|| "must recharge".into());
             return false;
         }
-        let Some(target) = self.first_foe(who) else { return false };
+        let Some(target) = self.first_foe(who).filter(|_| self.stands(who)) else { return false };
         self.advance(STARTED, true);
         self.advance(TARGET, target as i32);
         if matches!(attack.script, Script::MeteorBeam | Script::ElectroShot) {

@@ -16,7 +16,7 @@ pub use preview::Preview;
 
 use self::play::Play;
 use super::dex::Item;
-use super::scene::{Battle, Scene};
+use super::scene::{Battle, Question, Scene};
 use super::state::{Cells, TERRAIN, WEATHER, mark};
 use crate::process::{Flow, Log, Luck};
 
@@ -40,7 +40,7 @@ impl Battle {
         cells[layout.weather_and_terrain()] =
             WEATHER.of(self.field.weather as u8) | TERRAIN.of(self.field.terrain as u8);
         for (who, set) in self.sets.iter().enumerate() {
-            cells[who] = set.hp;
+            cells[who] = set.hp.max(self.least_hp());
             cells[layout.stages(who)] = set.boosts.0;
             cells[layout.marks(who)] = mark::SEEDED.of(set.leech_seed)
                 | mark::SALT_CURED.of(set.salt_cure)
@@ -58,7 +58,12 @@ impl Battle {
         cells
     }
 
-    pub fn step(&self, act: Act, cells: &mut [i32], luck: &mut impl Luck, log: &mut impl Log) -> Flow {
+    /// Damage is measured whatever hp is left, so nobody falls before it.
+    fn least_hp(&self) -> i32 {
+        (self.question == Question::Damage).into()
+    }
+
+    pub fn play(&self, act: Act, cells: &mut [i32], luck: &mut impl Luck, log: &mut impl Log) -> Flow {
         let mut play = Play { battle: self, cells, log, tolls: None };
         match act {
             Act::Start(who) => play.enter(who),

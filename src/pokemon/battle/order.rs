@@ -4,7 +4,30 @@ use smallvec::SmallVec;
 
 use super::play::Play;
 use crate::pokemon::damage::{priority, speed};
+use crate::pokemon::scene::Battle;
 use crate::process::{Log, Luck};
+
+impl Battle {
+    /// Who moves first in the first turn and why, where more than one moves.
+    pub fn describe_order(&self) -> Option<String> {
+        let mut play = Play { battle: self, cells: &mut self.first_state(), log: &mut (), tolls: None };
+        self.everyone().for_each(|who| play.enter(who));
+        let mut ranked: Vec<_> = self.everyone().filter(|&who| self.acts(who)).collect();
+        ranked.sort_by_key(|&who| std::cmp::Reverse(play.urgency(who)));
+        let [first, second, ..] = ranked[..] else { return None };
+        let [(priority, haste), (next_priority, next_haste)] = [first, second].map(|who| play.urgency(who));
+        let [name, other] = [first, second].map(|who| self.sets[who].name);
+        let (speed, next_speed) = (haste.abs(), next_haste.abs());
+        Some(if priority != next_priority {
+            format!("{name} moves first at the start: priority {priority:+} against {next_priority:+}")
+        } else if speed == next_speed {
+            format!("{name} and {other} tie at {speed} Speed, so a coin flip orders them each turn")
+        } else {
+            let room = if self.field.trick_room { ", in Trick Room" } else { "" };
+            format!("{name} moves first at the start: {speed} Speed against {next_speed}{room}")
+        })
+    }
+}
 
 impl<L: Log> Play<'_, '_, L> {
     /// By priority, then Speed, with ties settled by fair draws. Those who will not move come last.

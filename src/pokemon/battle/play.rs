@@ -50,7 +50,7 @@ impl<'a, L: Log> Play<'a, '_, L> {
         if before <= 0 {
             return 0;
         }
-        let after = before.saturating_add(by).clamp(0, mon.max_hp());
+        let after = before.saturating_add(by).clamp(self.battle.least_hp(), mon.max_hp());
         self.cells[mon.who] = after;
         if after != before {
             self.log.note(|| Step { what: what(), value: format!("{} hp {before} → {after}", mon.set.name) });

@@ -57,7 +57,7 @@ impl Battle {
         Self { question, field: Field { luck: false, ..self.field }, counts_healing: false, sets: self.sets.clone() }
     }
 
-    /// `None` if `who` has no move, or hazards leave it nobody to hit.
+    /// `None` if `who` has no move.
     pub fn preview(&self, who: usize, log: &mut impl Log) -> Option<Preview> {
         let battle = &self.without_luck(Question::Damage);
         let attack = battle.sets[who].attack.as_ref()?;

@@ -15,7 +15,7 @@ const MOST_TOXIC_TURNS: i32 = 15;
 impl<L: Log> Play<'_, '_, L> {
     pub fn enter(&mut self, who: usize) {
         let side = &self.battle.sets[who].side;
-        if !side.stealth_rock && side.spikes == 0 {
+        if !side.has_hazards() {
             return;
         }
         let mon = self.mon(who);

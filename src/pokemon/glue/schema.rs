@@ -133,7 +133,15 @@ pub fn rules(native: &'static dyn NativeStats) -> Rules {
         }));
     }
     let schema = Arc::new(schema);
-    Rules { schema, defaults, limits, hooks: Vec::new(), simultaneous: false, figures: Vec::new(), native: Some(native) }
+    Rules {
+        schema,
+        defaults,
+        limits,
+        hooks: Vec::new(),
+        simultaneous: false,
+        figures: Vec::new(),
+        native: Some(native),
+    }
 }
 
 impl Shape {
@@ -153,7 +161,9 @@ impl Shape {
             Self::Switch => Value::Bool(false),
             Self::Name(Some(name)) => Value::text(name),
             Self::Number(Some(number), ..) => Value::int(number.into()),
-            Self::Numbers(keys, Some(number), ..) => Value::record(keys.iter().map(|stat| (stat.key(), Value::int(number.into())))),
+            Self::Numbers(keys, Some(number), ..) => {
+                Value::record(keys.iter().map(|stat| (stat.key(), Value::int(number.into()))))
+            }
             Self::List => Value::list([]),
             _ => Value::Nothing,
         }

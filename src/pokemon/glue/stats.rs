@@ -18,7 +18,9 @@ impl NativeStats for Pokemon {
         match (FieldKey::named(&stat), stat.as_str()) {
             (Some(FieldKey::Weather), _) => spelt(&value, "weather", &Weather::ALL),
             (Some(FieldKey::Terrain), _) => spelt(&value, "terrain", &Terrain::ALL),
-            (_, "max_hp") => Err(Fault::new("a Pokémon's `max_hp` comes from its stats").hint("override it with `stats.hp`")),
+            (_, "max_hp") => {
+                Err(Fault::new("a Pokémon's `max_hp` comes from its stats").hint("override it with `stats.hp`"))
+            }
             (_, "hp") if !matches!(value, Value::Number(..)) => {
                 Err(Fault::new(format!("a Pokémon's `hp` is a number or a percentage, not {}", value.described())))
             }
@@ -37,7 +39,9 @@ impl NativeStats for Pokemon {
             (Some(key), _) if given(key).is_some() => None,
             (Some(Key::Types), _) => Some(types_list(set()?.types)),
             (Some(Key::TeraType), _) => Some(Value::text(set()?.types.first.name())),
-            (Some(Key::Ability), _) if given(Key::Species).is_some() => set()?.ability.map(|entry| Value::text(entry.name)),
+            (Some(Key::Ability), _) if given(Key::Species).is_some() => {
+                set()?.ability.map(|entry| Value::text(entry.name))
+            }
             (Some(Key::Move), _) => given(Key::Moves).and_then(|moves| moves.items().ok()?.first().cloned()),
             _ => None,
         })
@@ -53,13 +57,15 @@ impl NativeStats for Pokemon {
             Err(fault) if fault.cause == Cause::MissingStat => 0,
             Err(fault) => return Err(fault),
         };
-        let warning = || Fault::new(format!("`{}` has more than the {MAX_EV_TOTAL} EVs that the game allows", sheet.label));
+        let warning =
+            || Fault::new(format!("`{}` has more than the {MAX_EV_TOTAL} EVs that the game allows", sheet.label));
         Ok((total > MAX_EV_TOTAL).then(warning).into_iter().collect())
     }
 
     fn answers_to(&self, sheet: &Sheet, name: &str) -> bool {
         let species = resolve::set(sheet).ok().and_then(|set| set.species);
-        species.zip(DEX.species.get(name)).is_some_and(|(own, wanted)| own.name == wanted.name) || same_name(&sheet.name(), name)
+        species.zip(DEX.species.get(name)).is_some_and(|(own, wanted)| own.name == wanted.name)
+            || same_name(&sheet.name(), name)
     }
 }
 
@@ -67,8 +73,12 @@ impl NativeStats for Pokemon {
 fn admit(key: Key, value: Value) -> Result<Value> {
     Ok(match key {
         Key::Species => respelt(DEX.species.find(value.as_text()?)?.name, value),
-        Key::Nature => respelt(values::optional(&DEX.natures, &value, "neutral")?.map_or("neutral", |entry| entry.name), value),
-        Key::Ability => respelt(values::optional(&DEX.abilities, &value, "")?.map_or("none", |entry| entry.name), value),
+        Key::Nature => {
+            respelt(values::optional(&DEX.natures, &value, "neutral")?.map_or("neutral", |entry| entry.name), value)
+        }
+        Key::Ability => {
+            respelt(values::optional(&DEX.abilities, &value, "")?.map_or("none", |entry| entry.name), value)
+        }
         Key::Item => respelt(values::optional(&DEX.items, &value, "")?.map_or("none", |entry| entry.name), value),
         Key::Tera | Key::TeraType => respelt(values::tera(&value)?.map_or("none", Type::name), value),
         Key::Status => spelt(&value, "status", &Status::ALL)?,

@@ -1,13 +1,27 @@
 //! A team paste as combatants.
 
+use super::GAME;
 use super::schema::Key;
 use super::stats::stats_record;
-use crate::pokemon::paste::{self, PasteError, Pasted};
-use crate::value::{Rules, Shared, Sheet, Value};
+use crate::fault::{Fault, Result};
+use crate::pokemon::paste::{self, Pasted};
+use crate::value::{NativeStats, Rules, Shared, Sheet, Value};
 
-/// Each set, with the line that it starts on.
-pub fn read_team(text: &str, rules: &Shared<Rules>) -> Result<Vec<(usize, Sheet)>, PasteError> {
-    Ok(paste::read(text)?.iter().map(|set| (set.line, sheet(set, rules))).collect())
+pub fn load_team(file: &str, text: &str, rules: &Shared<Rules>, warn: &dyn Fn(Fault)) -> Result<Vec<Sheet>> {
+    let placed = |line: usize, fault: Fault| {
+        Fault::new(format!("`{file}`, line {line}: {}", fault.message)).maybe_hint(fault.into_details().hint)
+    };
+    let sets = paste::read(text).map_err(|error| placed(error.line, error.fault))?;
+    if sets.is_empty() {
+        warn(Fault::new(format!("`{file}` has no sets")));
+    }
+    let reviewed = |set: &Pasted| {
+        let sheet = sheet(set, rules);
+        let warnings = GAME.review(&sheet).map_err(|fault| placed(set.line, fault))?;
+        warnings.into_iter().for_each(|warning| warn(placed(set.line, warning)));
+        Ok(sheet)
+    };
+    sets.iter().map(reviewed).collect()
 }
 
 fn sheet(set: &Pasted, rules: &Shared<Rules>) -> Sheet {

@@ -68,7 +68,11 @@ pub fn attack(value: &Value) -> Result<Move> {
 fn custom_move(record: &Record) -> Result<Move> {
     const KEYS: [&str; 6] = ["name", "power", "type", "category", "accuracy", "priority"];
     if let Some(key) = record.keys().find(|key| !KEYS.contains(&&***key)) {
-        return Err(Fault::new(format!("a move has no key `{key}`")).maybe_hint(nearest_or_all(key, KEYS, "its keys are")));
+        return Err(Fault::new(format!("a move has no key `{key}`")).maybe_hint(nearest_or_all(
+            key,
+            KEYS,
+            "its keys are",
+        )));
     }
     let mut attack = match record.get("name") {
         Some(name) => *DEX.moves.find(name.as_text()?)?,
@@ -98,9 +102,9 @@ fn accuracy(value: &Value) -> Result<u8> {
     let (number, style) = value.number()?;
     let points = if style == Style::Plain { number } else { number * crate::num::Num::int(100) };
     let points = points.whole().filter(|&points| (1..=100).contains(&points) && (points > 1 || style != Style::Plain));
-    points.map(|points| points as u8).ok_or_else(|| {
-        Fault::new(format!("a move's `accuracy` is a whole percentage from 1% to 100%, but is {value}"))
-    })
+    points
+        .map(|points| points as u8)
+        .ok_or_else(|| Fault::new(format!("a move's `accuracy` is a whole percentage from 1% to 100%, but is {value}")))
 }
 
 fn within(key: &str, number: i64, low: i32, high: i32) -> Result<i32> {

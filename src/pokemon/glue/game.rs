@@ -1,0 +1,93 @@
+//! What queries ask of these rules.
+
+use std::sync::Arc;
+
+use super::schema::FieldKey;
+use super::{Pokemon, bout, resolve};
+use crate::fault::{Fault, Result};
+use crate::fight::{Brief, Scope};
+use crate::game::{Bout, Game};
+use crate::meter::Meter;
+use crate::num::Num;
+use crate::pokemon::caveats::Caveat;
+use crate::pokemon::damage::ROLLS;
+use crate::pokemon::dex::Effectiveness;
+use crate::pokemon::line::TURNS;
+use crate::process::Step;
+use crate::report::Working;
+use crate::source::Span;
+use crate::value::{Matchup, Shared, Style, Value};
+
+impl Game for Pokemon {
+    fn bout(&self, matchup: &Matchup, brief: Brief, warn: &dyn Fn(Fault)) -> Result<Arc<dyn Bout>> {
+        let battle = bout::battle(matchup, brief.scope)?;
+        let attacks = |who| bout::attacks(&battle, brief.scope, who);
+        battle.caveats(Caveat::Warning, attacks).into_iter().for_each(|warning| warn(Fault::new(warning)));
+        Ok(Arc::new(bout::on_the_loop(battle)))
+    }
+
+    fn working(&self, matchup: &Matchup, _: &dyn Fn(Span) -> String, _: &Meter) -> Result<Vec<Working>> {
+        let mut steps = Vec::new();
+        bout::battle(matchup, Scope::Attack)?.preview(0, &mut steps);
+        let indented = |Step { what, value }| {
+            let words = what.trim_start();
+            Working { depth: usize::from(words.len() < what.len()), what: words.to_owned(), chance: None, value }
+        };
+        Ok(steps.into_iter().map(indented).collect())
+    }
+
+    fn attack_fields(&self) -> &'static [&'static str] {
+        &["rolls", "hit_rolls", "max_hp", "min_percent", "max_percent", "effectiveness"]
+    }
+
+    fn attack_field(&self, matchup: &Matchup, name: &str) -> Result<Option<Value>> {
+        let battle = bout::battle(matchup, Scope::Attack)?;
+        let Some(preview) = battle.preview(0, &mut ()) else { return Ok(None) };
+        let max_hp = battle.sets[preview.target].max_hp();
+        let rolls = |rolls: &[i32; ROLLS]| Value::list(rolls.map(|roll| Value::int(roll.into())));
+        let share = |damage: i32| Value::Number(Num::ratio(damage.into(), max_hp.into()), Style::Percent);
+        Ok(match name {
+            "rolls" => preview.hit_rolls.first().map(rolls),
+            "hit_rolls" => Some(Value::list(preview.hit_rolls.iter().map(rolls))),
+            "max_hp" => Some(Value::int(max_hp.into())),
+            "min_percent" => Some(share(preview.range().0)),
+            "max_percent" => Some(share(preview.range().1)),
+            "effectiveness" => {
+                let (top, bottom) = preview.effectiveness.map_or((0, 1), Effectiveness::fraction);
+                Some(Value::plain(Num::ratio(top.into(), bottom.into())))
+            }
+            _ => None,
+        })
+    }
+
+    fn lines(
+        &self,
+        matchup: &Matchup,
+        scope: Scope,
+        knockouts: &dyn Fn(u32) -> Result<Vec<f64>>,
+    ) -> Result<Vec<String>> {
+        let battle = bout::battle(matchup, scope)?;
+        let previews: Vec<_> = battle.side_of(0).filter_map(|who| battle.preview(who, &mut ())).collect();
+        let mut lines: Vec<String> = previews.iter().map(|preview| battle.line(preview)).collect();
+        if let ([preview], [line]) = (&previews[..], &mut lines[..])
+            && preview.range().1 > 0
+        {
+            *line += &format!(" -- {}", battle.verdict(&knockouts(TURNS)?));
+        }
+        Ok(lines)
+    }
+
+    fn notes(&self, matchup: &Matchup, scope: Scope) -> Vec<String> {
+        let Ok(battle) = bout::battle(matchup, scope) else { return Vec::new() };
+        let caveats = battle.caveats(Caveat::Note, |who| bout::attacks(&battle, scope, who));
+        battle.describe_order().into_iter().chain(caveats).collect()
+    }
+
+    fn alternatives(&self, matchup: &Matchup) -> Vec<(String, Matchup)> {
+        let mut field = matchup.field_or_blank().copy();
+        let lucky = resolve::field(&field).is_ok_and(|field| field.luck);
+        field.put(FieldKey::Luck as usize, Value::Bool(!lucky));
+        let words = if lucky { "with no miss or crit" } else { "with accuracy and crits" };
+        vec![(words.to_owned(), Matchup { sides: matchup.sides.clone(), field: Some(Shared::new(field)) })]
+    }
+}
