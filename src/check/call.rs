@@ -1,0 +1,264 @@
+//! Calls: of built-in functions, a script's own, and declarations with parameters.
+
+use std::ops::RangeInclusive;
+
+use ustr::Ustr;
+
+use super::Compiler;
+use super::assembler::{Source, Term};
+use super::expression::{Usage, without_parentheses};
+use super::kind::Kind;
+use super::names::{Meaning, Signature};
+use super::program::Slot;
+use super::unit::{Local, Origin, Setting};
+use crate::fault::Fault;
+use crate::limits;
+use crate::source::Span;
+use crate::syntax::ast::{Expr, ExprKind, Hook};
+use crate::value::code::{Asks, FUNCTIONS, Fold, Function, Instruction, Op, Random};
+use crate::value::too_deep;
+
+const ANY: usize = usize::MAX;
+
+/// Each built-in function, how many arguments it takes, and how it is called.
+const BUILT_IN: [(&str, RangeInclusive<usize>, &str); 38] = [
+    ("min", 1..=ANY, "min(a, b)` or `min(list)"),
+    ("max", 1..=ANY, "max(a, b)` or `max(list)"),
+    ("clamp", 3..=3, "clamp(x, low, high)"),
+    ("floor", 1..=1, "floor(x)"),
+    ("ceil", 1..=1, "ceil(x)"),
+    ("round", 1..=1, "round(x)"),
+    ("trunc", 1..=1, "trunc(x)"),
+    ("abs", 1..=1, "abs(x)"),
+    ("sqrt", 1..=1, "sqrt(x)"),
+    ("ln", 1..=1, "ln(x)"),
+    ("exp", 1..=1, "exp(x)"),
+    ("len", 1..=1, "len(list)"),
+    ("sum", 1..=1, "sum([a, b])"),
+    ("any", 1..=1, "any([a, b])"),
+    ("all", 1..=1, "all([a, b])"),
+    ("sort", 1..=1, "sort(list)"),
+    ("reverse", 1..=1, "reverse(list)"),
+    ("get", 3..=3, "get(record, key, default)"),
+    ("weakest", 1..=1, "weakest(enemies)"),
+    ("chance", 1..=1, "chance(25%)"),
+    ("dice", 2..=2, "dice(n, sides)"),
+    ("uniform", 2..=2, "uniform(low, high)"),
+    ("pick", 1..=2, "pick(items)` or `pick(items, weights)"),
+    ("total", 2..=2, "total(n, die)"),
+    ("count", 2..=2, "count(n, test)"),
+    ("highest", 3..=3, "highest(k, n, die)"),
+    ("lowest", 3..=3, "lowest(k, n, die)"),
+    ("pool", 2..=2, "pool(n, die)"),
+    ("reroll", 2..=2, "reroll(die, faces)"),
+    ("explode", 1..=2, "explode(die)` or `explode(die, depth)"),
+    ("mean", 1..=1, "mean(die)"),
+    ("probability", 1..=1, "probability(test)"),
+    ("hit", 1..=1, "hit(damage)"),
+    ("crit", 1..=1, "crit(damage)"),
+    ("outcome", 2..=2, "outcome(\"graze\", damage)"),
+    ("miss", 0..=1, "miss` or `miss(\"parried\")"),
+    ("strike", 1..=2, "strike(target)` or `strike(target, modifier)"),
+    ("load", 1..=2, "load(path)` or `load(path, columns)"),
+];
+
+pub fn built_in_names<'a>() -> impl Iterator<Item = &'a str> {
+    BUILT_IN.iter().map(|(name, ..)| *name)
+}
+
+pub fn is_built_in(name: Ustr) -> bool {
+    built_in_names().any(|built_in| name == built_in)
+}
+
+pub fn not_called(name: Ustr, params: &str) -> Fault {
+    Fault::new(format!("`{name}` is not a value until it is called")).hint(format!("write `{name}({params})`"))
+}
+
+fn wrong_count(name: &str, takes: &RangeInclusive<usize>, given: usize, usage: &str) -> Fault {
+    let takes = match (*takes.start(), *takes.end()) {
+        (0, 0) => "no arguments".to_owned(),
+        (1, 1) => "1 argument".to_owned(),
+        (least, ANY) => format!("{least} or more arguments"),
+        (least, most) if least == most => format!("{least} arguments"),
+        (least, most) => format!("{least} or {most} arguments"),
+    };
+    Fault::new(format!("`{name}` takes {takes}, but is given {given}")).hint(format!("write `{usage}`"))
+}
+
+impl Signature {
+    pub fn listed(&self) -> String {
+        self.params.iter().map(|param| param.name.as_str()).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Compiler<'_> {
+    pub(super) fn call(&mut self, name: Ustr, args: &[Expr], name_span: Span, span: Span) -> Term {
+        let global = self.known.scope.values.get(name).cloned();
+        match (self.local(name), global) {
+            (Some((_, Local::Inherited(hook, slot))), _) if args.is_empty() => self.inherited(hook, slot, span),
+            (Some((_, Local::Inherited(..))), _) => self.refused(span, wrong_count(&name, &(0..=0), args.len(), "inherited()")),
+            (None, Some(global)) if let Meaning::Callable(signature) = &global.meaning => {
+                self.call_own(name, global.slot, signature, args, span)
+            }
+            (None, None) if is_built_in(name) => self.built_in(name, args, span),
+            (None, None) => self.refused(name_span, self.unknown_name(name)),
+            _ => {
+                let hint = match is_built_in(name) {
+                    true => format!("an earlier `{name}` hides the built-in function; give that another name"),
+                    false => "it takes no arguments, so leave out the parentheses".to_owned(),
+                };
+                self.refused(name_span, Fault::new(format!("`{name}` is not a function")).hint(hint))
+            }
+        }
+    }
+
+    fn call_own(&mut self, name: Ustr, slot: Slot, signature: &Signature, args: &[Expr], span: Span) -> Term {
+        let (count, effects) = (signature.params.len(), signature.effects);
+        if args.len() != count {
+            let usage = format!("{name}({})", signature.listed());
+            return self.refused(span, wrong_count(&name, &(count..=count), args.len(), &usage));
+        }
+        if effects.depth >= limits::NESTING {
+            return self.refused(span, too_deep("calls"));
+        }
+        self.context.effects.include_call(effects);
+        if effects.strikes {
+            self.allow_strike(span);
+        }
+        if effects.asks {
+            self.allow_query(span);
+        }
+        let mut terms = vec![self.reach(Origin::Global(slot), Kind::Unknown)];
+        for (param, arg) in signature.params.iter().zip(args) {
+            terms.push(match param.unrolled {
+                true => self.unrolled(arg),
+                false => self.used_as(arg, if param.is_list { Usage::List } else { Usage::Value }),
+            });
+        }
+        if signature.is_declaration {
+            return self.emit(Op::Defer, terms, signature.gives.clone(), span);
+        }
+        self.emit_call(terms, effects.changes_state, signature.gives.clone(), span)
+    }
+
+    pub(super) fn emit_call(&mut self, callee_and_args: Vec<Term>, may_pause: bool, kind: Kind, span: Span) -> Term {
+        let result = self.emit(Op::Call { may_pause }, callee_and_args, kind, span);
+        match result.source {
+            Source::Register(register, _) if may_pause => drop(self.code().push(Instruction::Await(register), span)),
+            _ => self.show_last_line(),
+        }
+        result
+    }
+
+    fn built_in(&mut self, name: Ustr, args: &[Expr], span: Span) -> Term {
+        if let Some((_, takes, usage)) = BUILT_IN.iter().find(|(known, takes, _)| name == *known && !takes.contains(&args.len())) {
+            return self.refused(span, wrong_count(&name, takes, args.len(), usage));
+        }
+        match (name.as_str(), args) {
+            ("min", [list]) => self.fold(Fold::Min, list, span),
+            ("max", [list]) => self.fold(Fold::Max, list, span),
+            ("sum", [list]) => self.fold(Fold::Sum, list, span),
+            ("any", [list]) => self.fold(Fold::Any, list, span),
+            ("all", [list]) => self.fold(Fold::All, list, span),
+            ("len", [list]) if matches!(without_parentheses(list).kind, ExprKind::Comprehension { .. }) => {
+                self.fold(Fold::Len, list, span)
+            }
+            ("weakest", [list]) if let Some((group, kind)) = self.group_named(list) => {
+                self.emit(Op::Weakest(group), [], kind.item(), span)
+            }
+            ("hit" | "crit", [damage]) => self.outcome(Ok(name), Some(damage), span),
+            ("outcome", [kind, damage]) => self.outcome(Err(kind), Some(damage), span),
+            ("miss", [kind]) => self.outcome(Err(kind), None, span),
+            ("miss", _) => self.outcome(Ok(name), None, span),
+            ("strike", _) => self.strike(Term::NOTHING, args, span),
+            ("load", [path, columns @ ..]) => {
+                self.known.has_loaded = true;
+                let rules = self.rules_in_force().slot;
+                let rules = self.reach(Origin::Global(rules), Kind::Unknown);
+                let args = [rules, self.value(path), columns.first().map_or(Term::NOTHING, |columns| self.value(columns))];
+                Term { kind: Kind::List, ..self.ask(Asks::Load, args, span) }
+            }
+            _ => match FUNCTIONS.iter().find(|(known, _)| name == *known) {
+                Some((_, op)) => self.operation(op, args, span),
+                None => self.refused(span, self.unknown_name(name)),
+            },
+        }
+    }
+
+    fn operation(&mut self, op: &Op, args: &[Expr], span: Span) -> Term {
+        use {Function as F, Random as R};
+        let mut argument = |(position, arg): (usize, &Expr)| match (op, position) {
+            (Op::Mean | Op::Probability, _) => self.apart(|compiler| compiler.die(arg)),
+            (Op::Random(random), _) if random.die() == Some(position) => self.die(arg),
+            (Op::Function(F::Len), _) => self.used_as(arg, Usage::Length),
+            (Op::Function(F::Sort | F::Reverse | F::Weakest) | Op::Random(R::Pick | R::Reroll), _) => {
+                self.used_as(arg, Usage::List)
+            }
+            (Op::Function(F::Get), _) => self.value(arg),
+            _ => self.number(arg),
+        };
+        let terms: Vec<Term> = args.iter().enumerate().map(&mut argument).collect();
+        let kind = match op {
+            Op::Random(R::Chance) => Kind::Bool,
+            Op::Random(R::Pool) | Op::Function(F::Sort | F::Reverse) => Kind::List,
+            Op::Random(R::Pick) | Op::Function(F::Weakest) => terms[0].kind.item(),
+            Op::Random(R::Reroll) | Op::Function(F::Get) => Kind::Unknown,
+            _ => Kind::Number,
+        };
+        if *op == Op::Probability {
+            let hint = "`probability` takes a test, as in `probability(d20 >= 11)`";
+            self.or_refuse(args[0].span, terms[0].kind.as_test().map_err(|fault| fault.hint(hint)));
+        }
+        self.emit(op.clone(), terms, kind, span)
+    }
+
+    /// An argument that the function rolls as often as it needs.
+    fn die(&mut self, expr: &Expr) -> Term {
+        if !self.rolls() || self.rolls_nothing(expr) {
+            return self.unrolled(expr);
+        }
+        let nested = self.nested(&[], expr.span, |compiler| compiler.value(expr));
+        let (kind, closure) = (nested.kind.clone(), self.close(nested));
+        self.emit(Op::Unrolled, [closure], kind, expr.span)
+    }
+
+    /// The name is either fixed, or an expression.
+    fn outcome(&mut self, name: Result<Ustr, &Expr>, damage: Option<&Expr>, span: Span) -> Term {
+        let (name, mut args) = match name {
+            Ok(name) => (Some(name), Vec::new()),
+            Err(Expr { kind: ExprKind::Text(name), .. }) => (Some(name.as_str().into()), Vec::new()),
+            Err(name) => (None, vec![self.value(name)]),
+        };
+        args.extend(damage.map(|damage| self.number(damage)));
+        let outcome = self.emit(Op::Outcome { name, landed: damage.is_some() }, args, Kind::Outcome, span);
+        self.show_last_line();
+        outcome
+    }
+
+    pub(super) fn strike(&mut self, striker: Term, args: &[Expr], span: Span) -> Term {
+        let ([struck] | [struck, _]) = args else {
+            return self.refused(span, wrong_count("strike", &(1..=2), args.len(), "striker.strike(target)"));
+        };
+        let struck = self.value(struck);
+        let modifier = args.get(1).map_or(Term::NOTHING, |modifier| self.modifier(modifier));
+        self.emit_strike([striker, struck, modifier], span)
+    }
+
+    pub(super) fn emit_strike(&mut self, args: [Term; 3], span: Span) -> Term {
+        self.allow_strike(span);
+        (self.context.effects.strikes, self.context.effects.changes_state) = (true, true);
+        self.code().push(Instruction::Pause, span);
+        self.emit(Op::Strike, args, Kind::Outcome, span)
+    }
+
+    fn allow_strike(&mut self, span: Span) {
+        let fault = match self.context.setting {
+            Setting::Hook(Hook::Attack) => Fault::new("an `attack` cannot `strike`")
+                .hint("strike from `turn` or `upkeep`, which can look at the outcome"),
+            Setting::Script | Setting::Figure => Fault::new("`strike` can be used only during a fight")
+                .hint("use it in a hook of the rules; for one attack, ask `expect a vs b`"),
+            _ => return,
+        };
+        self.refuse(span, fault);
+    }
+}

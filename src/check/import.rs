@@ -1,0 +1,143 @@
+//! Other files and the built-in rules, each compiled once under names of its own.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use ustr::Ustr;
+
+use super::Compiler;
+use super::names::{KnownRules, Scope};
+use super::program::{Action, Statement};
+use crate::fault::Fault;
+use crate::limits;
+use crate::source::{Source, Span};
+use crate::suggest::nearest_or_all;
+use crate::syntax::ast::Name;
+use crate::value::{too_deep, with_stack};
+
+const DEFAULT: &str = "roguelike";
+const NATIVE: &str = "pokemon";
+const SCRIPTED: [(&str, &str); 2] =
+    [(DEFAULT, include_str!("builtin/roguelike.combat")), ("opposed", include_str!("builtin/opposed.combat"))];
+
+pub struct Module {
+    scope: Scope,
+    /// Its own text and that of all it imports, to tell when one has been edited since.
+    sources: Vec<Arc<Source>>,
+}
+
+/// A file whose imports are under way.
+pub struct Importing {
+    path: PathBuf,
+    sources: Vec<Arc<Source>>,
+}
+
+impl Importing {
+    pub fn new(path: &Path) -> Self {
+        Self { path: normal(path), sources: Vec::new() }
+    }
+}
+
+impl Compiler<'_> {
+    pub(super) fn import(&mut self, written: &str, span: Span) {
+        let path = self.known.sources[span.file.0 as usize].beside(written);
+        let Some(module) = self.module(normal(&path), span) else { return };
+        if let Some(importer) = self.importing.last_mut() {
+            let new = |source: &&Arc<Source>| !importer.sources.iter().any(|known| Arc::ptr_eq(known, source));
+            importer.sources.extend(module.sources.iter().filter(new).cloned().collect::<Vec<_>>());
+        }
+        let scope = &mut self.known.scope;
+        module.scope.values.visible().for_each(|(name, global)| scope.values.declare(name, global.clone()));
+        module.scope.rules.visible().for_each(|(name, rules)| scope.rules.declare(name, rules.clone()));
+    }
+
+    fn module(&mut self, path: PathBuf, span: Span) -> Option<Arc<Module>> {
+        if self.importing.iter().any(|open| open.path == path) {
+            let fault = Fault::new(format!("`{}` would import itself", path.display()));
+            self.refuse(span, fault.hint("move what the files share into a third, and import that from each"));
+            return None;
+        }
+        if self.importing.len() > limits::NESTING {
+            self.refuse(span, too_deep("imports"));
+            return None;
+        }
+        let is_current = |source: &Arc<Source>| (self.read)(Path::new(&source.name)).is_ok_and(|(now, _)| now.text == source.text);
+        if let Some(module) = self.known.modules.get(&path).filter(|module| module.sources.iter().all(is_current)) {
+            return Some(module.clone());
+        }
+        let (source, parts) = (self.read)(&path).map_err(|fault| self.refuse(span, fault)).ok()?;
+        self.importing.push(Importing { path: path.clone(), sources: vec![source.clone()] });
+        let earlier_faults = self.faults.len();
+        let (statements, scope) = self.on_its_own(|compiler| with_stack(|| compiler.script(&source, &parts)));
+        if self.importing.len() == 2 {
+            self.faults[earlier_faults..].iter_mut().for_each(|fault| *fault = fault.clone().via(span, "imported here"));
+        }
+        let module = Arc::new(Module { scope, sources: self.importing.pop()?.sources });
+        self.known.modules.insert(path, module.clone());
+        self.prelude.push(Statement { action: Action::Import(statements), span });
+        Some(module)
+    }
+
+    /// Gives the names that `write` declared, none of which the script has seen or could hide.
+    fn on_its_own<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> (T, Scope) {
+        let outer = std::mem::take(&mut self.known.scope);
+        let written = write(self);
+        (written, std::mem::replace(&mut self.known.scope, outer))
+    }
+
+    pub(super) fn rules_in_force(&mut self) -> Arc<KnownRules> {
+        let rules = self.known.scope.in_force.clone().unwrap_or_else(|| self.built_in_rules(DEFAULT.into()));
+        self.known.scope.in_force.insert(rules).clone()
+    }
+
+    pub(super) fn rules_named(&mut self, name: Name) -> Option<Arc<KnownRules>> {
+        let built_in = || SCRIPTED.iter().map(|(name, _)| *name).chain([NATIVE]);
+        if let Some(rules) = self.known.scope.rules.get(name.text) {
+            return Some(rules.clone());
+        }
+        if built_in().any(|known| name.text == known) {
+            return Some(self.built_in_rules(name.text));
+        }
+        let known = built_in().chain(self.known.scope.rules.visible().map(|(name, _)| name.as_str()));
+        let hint = nearest_or_all(&name.text, known, "there are:");
+        self.refuse(name.span, Fault::new(format!("no rules are named `{}`", name.text)).maybe_hint(hint));
+        None
+    }
+
+    /// Compiled when first needed, so that a script pays only for the rules that it uses.
+    fn built_in_rules(&mut self, name: Ustr) -> Arc<KnownRules> {
+        if let Some(rules) = self.known.built_in.get(&name) {
+            return rules.clone();
+        }
+        let scripted = SCRIPTED.iter().find(|(known, _)| name == *known).and_then(|(_, text)| {
+            let source = Source::new(format!("<{name}>"), *text);
+            let file = self.known.file_of(&source);
+            self.known.built_in_files.push(file);
+            let whole = 0..text.len();
+            let (statements, scope) = self.on_its_own(|compiler| compiler.script(&source, std::slice::from_ref(&whole)));
+            self.prelude.extend(statements);
+            scope.in_force
+        });
+        let rules = scripted.unwrap_or_else(|| {
+            let (slot, schema) = (self.new_slot(), crate::pokemon::rules().schema.clone());
+            self.prelude.push(Statement { action: Action::Pokemon(slot), span: Span::default() });
+            self.known.schemas.push(schema.clone());
+            Arc::new(KnownRules { slot, schema, hooks: Vec::new(), is_native: true })
+        });
+        self.known.built_in.insert(name, rules.clone());
+        rules
+    }
+}
+
+/// The path with no `.` and as few `..` as may be, so that one file has one name.
+fn normal(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
+            part => normal.push(part),
+        }
+    }
+    normal
+}

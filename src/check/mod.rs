@@ -1,0 +1,158 @@
+//! Finds wrong names, stats and kinds before anything runs, and compiles what is right.
+//!
+//! A script becomes a [`Program`]: statements whose expressions are code for the one evaluator.
+//! Top-level names are numbered slots, which the session fills as it runs.
+
+mod assembler;
+mod assignment;
+mod block;
+mod call;
+mod claim;
+mod entries;
+mod expression;
+mod import;
+mod kind;
+mod liveness;
+mod names;
+mod program;
+mod query;
+mod rereads;
+mod rules;
+mod statement;
+mod unit;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use names::Scope;
+pub use program::{Action, Claim, LAST_RESULT, Loop, Program, RulesPlan, Slot, StatPlan, Statement, Thunk};
+use rustc_hash::{FxHashMap, FxHashSet};
+use ustr::Ustr;
+
+use crate::fault::{Fault, Result};
+use crate::source::{FileId, Source, Span};
+use crate::syntax::{self, ast};
+use crate::value::Schema;
+
+/// Errors reported for one script. Later ones mostly follow from these.
+const MOST_FAULTS: usize = 50;
+
+/// All that the scripts so far have declared.
+#[derive(Clone, Default)]
+pub struct Checker {
+    pub scope: Scope,
+    /// By [`FileId`].
+    pub sources: Vec<Arc<Source>>,
+    pub slots: usize,
+    /// Each file is compiled once, so that two files which import it share its rules.
+    modules: FxHashMap<PathBuf, Arc<import::Module>>,
+    built_in: FxHashMap<Ustr, Arc<names::KnownRules>>,
+    built_in_files: Vec<FileId>,
+    schemas: Vec<Arc<Schema>>,
+    /// A table may have added any field to its combatants.
+    has_loaded: bool,
+    overridden: FxHashSet<String>,
+}
+
+/// Gives the script in a file: its text, and the parts of it that are code.
+pub type Reader<'a> = &'a dyn Fn(&Path) -> Result<(Arc<Source>, Vec<Range<usize>>)>;
+
+/// One script being compiled.
+struct Compiler<'a> {
+    known: &'a mut Checker,
+    read: Reader<'a>,
+    overrides: &'a [(String, String)],
+    /// The code being written, innermost last.
+    units: Vec<unit::Unit>,
+    context: unit::Context,
+    rereads: rereads::Rereads,
+    /// Built-in rules and imports, which run first, wherever they stand.
+    prelude: Vec<Statement>,
+    importing: Vec<import::Importing>,
+    /// Stats named where the rules are not yet known.
+    loose_stats: Vec<ast::Name>,
+    replaced: FxHashSet<(FileId, Ustr)>,
+    faults: Vec<Fault>,
+    warnings: Vec<Fault>,
+}
+
+impl Checker {
+    /// After an error the checker holds a part of the script, so a caller keeps a copy to go back to.
+    pub fn compile(
+        &mut self,
+        source: &Arc<Source>,
+        parts: &[Range<usize>],
+        overrides: &[(String, String)],
+        read: Reader,
+    ) -> Result<Program, Vec<Fault>> {
+        self.slots = self.slots.max(LAST_RESULT + 1);
+        let mut compiler = Compiler {
+            known: self,
+            read,
+            overrides,
+            units: Vec::new(),
+            context: unit::Context::default(),
+            rereads: rereads::Rereads::default(),
+            prelude: Vec::new(),
+            importing: vec![import::Importing::new(Path::new(&source.name))],
+            loose_stats: Vec::new(),
+            replaced: FxHashSet::default(),
+            faults: Vec::new(),
+            warnings: Vec::new(),
+        };
+        let statements = compiler.script(source, parts);
+        compiler.check_loose_stats();
+        compiler.check_overrides();
+        let Compiler { mut prelude, faults, warnings, .. } = compiler;
+        prelude.extend(statements);
+        if faults.is_empty() { Ok(Program { statements: prelude, warnings }) } else { Err(faults) }
+    }
+
+    /// Whether the span lies in rules that come with the product.
+    pub fn is_built_in(&self, span: Span) -> bool {
+        self.built_in_files.contains(&span.file)
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        self.sources.get(span.file.0 as usize).and_then(|source| source.text.get(span.range())).unwrap_or_default()
+    }
+
+    fn file_of(&mut self, source: &Arc<Source>) -> FileId {
+        let known = self.sources.iter().rposition(|known| Arc::ptr_eq(known, source));
+        FileId(known.unwrap_or_else(|| {
+            self.sources.push(source.clone());
+            self.sources.len() - 1
+        }) as u32)
+    }
+}
+
+impl Compiler<'_> {
+    fn script(&mut self, source: &Arc<Source>, parts: &[Range<usize>]) -> Vec<Statement> {
+        let statements = self.parse(source, parts).unwrap_or_default();
+        self.statements(&statements, statement::Depth::Top)
+    }
+
+    /// Nothing is checked after a syntax error, since a statement that is left out would give false ones.
+    fn parse(&mut self, source: &Arc<Source>, parts: &[Range<usize>]) -> Option<Vec<ast::Statement>> {
+        let (file, mut statements, mut sound) = (self.known.file_of(source), Vec::new(), true);
+        for part in parts {
+            let (script, faults) = syntax::parse(file, &source.text, part.clone());
+            statements.extend(script.statements);
+            sound &= faults.is_empty();
+            self.faults.extend(faults);
+        }
+        sound.then_some(statements)
+    }
+
+    fn refuse(&mut self, span: Span, fault: Fault) {
+        if self.faults.len() < MOST_FAULTS {
+            self.faults.push(fault.at(span));
+        }
+    }
+
+    fn new_slot(&mut self) -> Slot {
+        self.known.slots += 1;
+        self.known.slots - 1
+    }
+}

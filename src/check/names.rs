@@ -1,0 +1,147 @@
+//! What each name means at one point of a script.
+
+use std::sync::Arc;
+
+use ustr::{Ustr, UstrMap};
+
+use super::kind::Kind;
+use super::program::Slot;
+use crate::syntax::ast::Hook;
+use crate::value::Schema;
+
+/// Names in order of declaration. A later one hides an earlier one until its block ends.
+#[derive(Clone)]
+pub struct Names<T> {
+    /// Each with the position of the one that it hides.
+    declared: Vec<(Ustr, T, Option<usize>)>,
+    latest: UstrMap<usize>,
+}
+
+/// The top-level names of one file.
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub(super) values: Names<Global>,
+    pub(super) rules: Names<Arc<KnownRules>>,
+    /// `None` until a script chooses, which means `roguelike`.
+    pub(super) in_force: Option<Arc<KnownRules>>,
+    pub(super) has_result: bool,
+}
+
+#[derive(Clone)]
+pub struct Global {
+    pub slot: Slot,
+    /// The word that declared it.
+    pub noun: &'static str,
+    pub meaning: Meaning,
+}
+
+#[derive(Clone)]
+pub enum Meaning {
+    /// A combatant, a loop's variable or the like, which cannot be assigned to.
+    Fixed(Kind),
+    Let {
+        kind: Kind,
+        says_dice: bool,
+    },
+    Callable(Arc<Signature>),
+}
+
+pub struct Signature {
+    pub params: Vec<Parameter>,
+    pub gives: Kind,
+    /// A combatant or a modifier with parameters, and not a function.
+    pub is_declaration: bool,
+    pub effects: Effects,
+}
+
+pub struct Parameter {
+    pub name: Ustr,
+    pub unrolled: bool,
+    pub is_list: bool,
+}
+
+/// What running some code may do, through calls too.
+#[derive(Clone, Copy, Default)]
+pub struct Effects {
+    pub strikes: bool,
+    pub changes_state: bool,
+    pub asks: bool,
+    /// The longest chain of calls.
+    pub depth: usize,
+}
+
+pub struct KnownRules {
+    pub slot: Slot,
+    pub schema: Arc<Schema>,
+    pub hooks: Vec<(Hook, Slot)>,
+    pub is_native: bool,
+}
+
+impl<T> Default for Names<T> {
+    fn default() -> Self {
+        Self { declared: Vec::new(), latest: UstrMap::default() }
+    }
+}
+
+impl<T> Names<T> {
+    pub fn declare(&mut self, name: Ustr, meaning: T) {
+        let hidden = self.latest.insert(name, self.declared.len());
+        self.declared.push((name, meaning, hidden));
+    }
+
+    pub fn get(&self, name: Ustr) -> Option<&T> {
+        self.latest.get(&name).map(|&position| &self.declared[position].1)
+    }
+
+    pub fn get_mut(&mut self, name: Ustr) -> Option<&mut T> {
+        self.latest.get(&name).map(|&position| &mut self.declared[position].1)
+    }
+
+    /// Where a block starts, for [`Names::forget_since`].
+    pub fn mark(&self) -> usize {
+        self.declared.len()
+    }
+
+    pub fn forget_since(&mut self, mark: usize) {
+        for (name, _, hidden) in self.declared.drain(mark..).rev() {
+            match hidden {
+                Some(position) => self.latest.insert(name, position),
+                None => self.latest.remove(&name),
+            };
+        }
+    }
+
+    /// Those that are not hidden, in order.
+    pub fn visible(&self) -> impl Iterator<Item = (Ustr, &T)> {
+        let shown = |(position, (name, ..)): &(usize, &(Ustr, T, Option<usize>))| self.latest[name] == *position;
+        self.declared.iter().enumerate().filter(shown).map(|(_, (name, meaning, _))| (*name, meaning))
+    }
+}
+
+impl Scope {
+    /// Each name with the word that declared it.
+    pub fn names(&self) -> impl Iterator<Item = (Ustr, &'static str)> {
+        let values = self.values.visible().map(|(name, global)| (name, global.noun));
+        values.chain(self.rules.visible().map(|(name, _)| (name, "rules")))
+    }
+
+    /// `None` while the script has neither chosen nor needed any.
+    pub fn rules_in_force(&self) -> Option<&Arc<Schema>> {
+        self.in_force.as_ref().map(|rules| &rules.schema)
+    }
+}
+
+impl Effects {
+    pub fn include_call(&mut self, callee: Effects) {
+        self.strikes |= callee.strikes;
+        self.changes_state |= callee.changes_state;
+        self.asks |= callee.asks;
+        self.depth = self.depth.max(callee.depth + 1);
+    }
+}
+
+impl KnownRules {
+    pub fn hook(&self, hook: Hook) -> Option<Slot> {
+        self.hooks.iter().rfind(|(kind, _)| *kind == hook).map(|(_, slot)| *slot)
+    }
+}

@@ -1,0 +1,124 @@
+//! Queries and searches, which compiled code hands to its host.
+
+use ustr::Ustr;
+
+use super::Compiler;
+use super::assembler::Term;
+use super::expression::{Usage, without_parentheses};
+use super::kind::Kind;
+use super::unit::Setting;
+use crate::fault::Fault;
+use crate::source::Span;
+use crate::syntax::ast::{Clause, Comparison, Expr, ExprKind, Goal, Query, Question, Search};
+use crate::value::Shared;
+use crate::value::code::{Asks, Op, Request};
+
+impl Compiler<'_> {
+    pub(super) fn query(&mut self, query: &Query, span: Span) -> Term {
+        let question = query.question.unwrap_or(Question::Expect);
+        match (question, &query.within) {
+            (Question::Ko, None) => {
+                let fault = Fault::new("`ko?` needs a number of rounds");
+                self.refuse(span, fault.hint("write `ko? a vs b within 3`; for one attack, `ohko? a vs b`"));
+            }
+            (Question::Ohko | Question::Ttk | Question::Encounter, Some(within)) => {
+                let fault = Fault::new(format!("`{}` takes no `within`", question.word()));
+                self.refuse(within.span, fault.hint("`ko? a vs b within 3` asks whether `b` falls in 3 rounds"));
+            }
+            _ => {}
+        }
+        let (times, seed) = query.simulate.as_ref().map_or((&None, &None), |simulate| (&simulate.times, &simulate.seed));
+        let mut args = vec![self.apart(|compiler| compiler.subject(&query.subject))];
+        args.extend([&query.within, times, seed].map(|setting| self.setting(setting.as_ref())));
+        self.ask(Asks::Query { question, sampled: query.simulate.is_some() }, args, span)
+    }
+
+    fn subject(&mut self, subject: &Expr) -> Term {
+        let is_matchup = matches!(without_parentheses(subject).kind, ExprKind::Matchup { .. });
+        if is_matchup { self.value(subject) } else { self.unrolled(subject) }
+    }
+
+    fn setting(&mut self, number: Option<&Expr>) -> Term {
+        number.map_or(Term::NOTHING, |number| self.number(number))
+    }
+
+    pub(super) fn search(&mut self, search: &Search, span: Span) -> Term {
+        self.apart(|compiler| match search {
+            Search::Over { goal, body, clause } => compiler.search_over(*goal, body, clause, span),
+            Search::Compare(subject) => {
+                // Each pair is a matchup of its own, so the lists must not meet as parties.
+                let args = match &without_parentheses(subject).kind {
+                    ExprKind::Matchup { first, second, field } => {
+                        let mut args = vec![compiler.steady(first), compiler.steady(second)];
+                        args.extend(field.as_deref().map(|field| compiler.modifier(field)));
+                        args
+                    }
+                    _ => vec![compiler.unrolled(subject)],
+                };
+                compiler.ask(Asks::Compare, args, span)
+            }
+            Search::Explain(subject) => {
+                let subject = compiler.subject(subject);
+                compiler.ask(Asks::Explain, [subject], span)
+            }
+            Search::Trace { subject, seed } => {
+                let args = [compiler.subject(subject), compiler.setting(seed.as_ref())];
+                compiler.ask(Asks::Trace, args, span)
+            }
+        })
+    }
+
+    fn search_over(&mut self, goal: Goal, body: &Expr, clause: &Clause, span: Span) -> Term {
+        let (mut params, mut args) = (Vec::<(Ustr, Kind)>::new(), Vec::new());
+        for (name, items) in &clause.variables {
+            if params.iter().any(|(earlier, _)| *earlier == name.text) {
+                self.refuse(name.span, Fault::new(format!("this search already has a variable `{}`", name.text)));
+            }
+            if matches!(goal, Goal::Minimize | Goal::Maximize) && matches!(name.text.as_str(), "value" | "found") {
+                let fault = Fault::new(format!("`{}` is a field of this search's report, so it cannot name a variable", name.text));
+                self.refuse(name.span, fault.hint("choose another name"));
+            }
+            let nested = self.apart(|compiler| compiler.nested(&params, items.span, |compiler| compiler.used_as(items, Usage::List)));
+            params.push((name.text, nested.kind.item()));
+            args.push(if nested.reads.contains(&true) { self.close(nested) } else { self.defer(nested) });
+        }
+        let closure = |compiler: &mut Self, span: Span, write: &dyn Fn(&mut Self) -> Term| {
+            let nested = compiler.apart(|compiler| compiler.nested(&params, span, write));
+            compiler.close(nested)
+        };
+        args.push(match &clause.filter {
+            Some(filter) => closure(self, filter.span, &|compiler| compiler.test(filter)),
+            None => Term::NOTHING,
+        });
+        args.push(match (goal, &without_parentheses(body).kind) {
+            (Goal::Solve, _) if params.len() > 1 || clause.filter.is_some() => {
+                let fault = Fault::new("`solve` takes one variable, and no `where`");
+                self.refused(span, fault.hint("to search over several, use `minimize` or `maximize`"))
+            }
+            (Goal::Solve, ExprKind::Compare { left, op: Comparison::Equal, right }) => closure(self, body.span, &|compiler| {
+                let sides = [compiler.number(left), compiler.number(right)];
+                compiler.emit(Op::List, sides, Kind::List, body.span)
+            }),
+            (Goal::Solve, _) => {
+                let fault = Fault::new("`solve` needs two sides with `==` between them");
+                self.refused(body.span, fault.hint("for the least value that passes a test, write `minimize x for x in ... where test`"))
+            }
+            (Goal::Sweep, _) => closure(self, body.span, &|compiler| compiler.value(body)),
+            _ => closure(self, body.span, &|compiler| compiler.number(body)),
+        });
+        self.ask(Asks::Search { goal, variables: params.iter().map(|(name, _)| *name).collect() }, args, span)
+    }
+
+    pub(super) fn ask(&mut self, asks: Asks, args: impl IntoIterator<Item = Term>, span: Span) -> Term {
+        self.allow_query(span);
+        self.context.effects.asks = true;
+        self.emit(Op::Ask(Shared::new(Request { asks, span })), args, Kind::Report, span)
+    }
+
+    pub(super) fn allow_query(&mut self, span: Span) {
+        if matches!(self.context.setting, Setting::Hook(_) | Setting::Figure) {
+            let fault = Fault::new("a query cannot run inside rules");
+            self.refuse(span, fault.hint("work it out first with a `let` outside, or use `mean` or `probability`"));
+        }
+    }
+}
