@@ -9,7 +9,6 @@ use serde_json::json;
 
 use crate::diagnostic::Diagnostic;
 use crate::disk::Disk;
-use crate::markdown;
 use crate::render::{self, Style};
 use crate::report::{Accuracy, Report, Value};
 use crate::session::{Engine, Event, Options, Verdict};
@@ -113,7 +112,7 @@ impl Session {
     fn run_source(&mut self, source: Result<Arc<Source>, Diagnostic>) -> Result<Run, Error> {
         let mut run = Run::default();
         let ran = source.map_err(|error| vec![error]).and_then(|source| {
-            markdown::run(&mut self.engine, &source, &mut |event| match event {
+            self.engine.run_file(&source, &mut |event| match event {
                 Event::Report(report) => run.reports.push(*report),
                 Event::Verdict(verdict) => run.checks.push(Check(verdict)),
                 Event::Warning(warning) => run.warnings.push(warning),

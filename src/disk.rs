@@ -1,4 +1,4 @@
-//! Files from the disk, and scripts from bytes.
+//! Files from the disk.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::diagnostic::Diagnostic;
 use crate::limits;
-use crate::session::Files;
-use crate::source::{Place, Source};
+use crate::session::{Files, decode};
+use crate::source::Source;
 
 /// Reads files, and remembers which were asked for, so that `--watch` can watch them.
 #[derive(Debug, Default)]
@@ -48,30 +48,6 @@ impl Disk {
 /// All of standard input, as a script.
 pub fn standard_input() -> Result<Arc<Source>, Diagnostic> {
     decode("<stdin>", read_within_limit(io::stdin().lock()))
-}
-
-/// A script from the outcome of reading the file called `name`.
-pub fn decode(name: &str, bytes: io::Result<Vec<u8>>) -> Result<Arc<Source>, Diagnostic> {
-    let bytes = bytes.map_err(|error| Diagnostic::error(format!("cannot read `{name}`: {}", reason(&error))))?;
-    String::from_utf8(bytes).map(|text| Source::new(name, text)).map_err(|error| {
-        let at = error.utf8_error().valid_up_to();
-        let source = Source::new(name, String::from_utf8_lossy(error.as_bytes()));
-        Diagnostic {
-            place: Some(Place { source, range: at..at + char::REPLACEMENT_CHARACTER.len_utf8() }),
-            hint: Some("save the file as UTF-8".into()),
-            ..Diagnostic::error("this is not UTF-8 text")
-        }
-    })
-}
-
-/// Why a file could not be read or written, without the system's error number.
-pub fn reason(error: &io::Error) -> String {
-    match error.kind() {
-        io::ErrorKind::NotFound => "there is no such file or folder".into(),
-        io::ErrorKind::IsADirectory => "it is a folder".into(),
-        kind if error.raw_os_error().is_some() && kind == io::ErrorKind::PermissionDenied => kind.to_string(),
-        _ => error.to_string(),
-    }
 }
 
 /// A pipe or a device has no length to look at first.

@@ -23,6 +23,11 @@ pub trait Game: Sync {
         meter: &Meter,
     ) -> Result<Vec<Working>>;
 
+    /// The outcomes that an attack has under these rules, whether or not it can in this matchup.
+    fn outcome_names(&self, _matchup: &Matchup) -> Vec<Ustr> {
+        Vec::new()
+    }
+
     /// The fields that these rules add to `expect a vs b`.
     fn attack_fields(&self) -> &'static [&'static str] {
         &[]
@@ -45,7 +50,7 @@ pub trait Game: Sync {
     }
 
     /// What the reader of a printed report should know, such as who acts first.
-    fn notes(&self, matchup: &Matchup, scope: Scope) -> Vec<String>;
+    fn notes(&self, matchup: &Matchup, scope: Scope, meter: &Meter) -> Vec<String>;
 
     /// The matchup under other assumptions, each with a few words, for a printed `ohko?` or `ko?`.
     fn alternatives(&self, _matchup: &Matchup) -> Vec<(String, Matchup)> {

@@ -5,6 +5,7 @@
 #![doc = include_str!("../docs/library.md")]
 
 mod api;
+mod check;
 mod diagnostic;
 mod disk;
 mod dist;
@@ -18,8 +19,10 @@ mod meter;
 mod num;
 mod pokemon;
 mod process;
+mod query;
 mod render;
 mod report;
+mod rules;
 mod session;
 mod source;
 mod suggest;

@@ -4,6 +4,27 @@ use indexmap::IndexMap;
 
 use crate::source::Place;
 
+/// The fields of `expect a vs b` under any rules, which no figure may be named after.
+pub const ATTACK_FIELDS: [&str; 17] = [
+    "mean",
+    "min",
+    "max",
+    "sd",
+    "median",
+    "damage",
+    "hit_rate",
+    "miss_rate",
+    "crit_rate",
+    "hit",
+    "crit",
+    "miss",
+    "error",
+    "low",
+    "high",
+    "times",
+    "seed",
+];
+
 /// The answer that one statement prints.
 #[derive(Clone, Debug)]
 pub struct Report {
@@ -58,6 +79,8 @@ pub enum Accuracy {
         times: u64,
         seed: u64,
     },
+    /// Worked out from sampled answers, so that its own error is not known.
+    FromSamples,
 }
 
 /// A headline with its accuracy: one cell of a table.
@@ -111,7 +134,8 @@ pub enum Detail {
         variables: Vec<(String, Value)>,
         tried: usize,
     },
-    /// `solve`; the headline is the variable's value, and `both_sides` what each side comes to.
+    /// `solve`; the headline is the variable's value, and `both_sides` what each side comes to,
+    /// or nothing where they jump past each other.
     BreakEven {
         variable: String,
         both_sides: Value,
@@ -119,7 +143,6 @@ pub enum Detail {
     Compare(Comparison),
     Explain(Box<Explanation>),
     Trace {
-        sides: Sides,
         seed: u64,
         blows: Vec<Blow>,
         ending: String,

@@ -1,6 +1,7 @@
 //! Script text, and places in it.
 
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 /// Which of a session's sources a span lies in.
@@ -38,6 +39,11 @@ pub struct Source {
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
         Arc::new(Self { name: name.into(), text: text.into(), line_starts: OnceLock::new() })
+    }
+
+    /// A path that this source has written, which starts from its own folder.
+    pub fn beside(&self, path: &str) -> PathBuf {
+        Path::new(&self.name).parent().unwrap_or(Path::new("")).join(path)
     }
 
     /// The byte at which each line starts.

@@ -36,8 +36,10 @@ impl Compiler<'_> {
             (None, ExprKind::Name(name), local) => {
                 let fault = match (local, self.known.scope.values.get(*name)) {
                     (None, None) => self.unknown_name(*name),
-                    (None, Some(_)) => Fault::new(format!("`{name}` is declared outside, so it cannot be assigned to here"))
-                        .hint("give the new value back, or keep it in a `state` of the rules"),
+                    (None, Some(_)) => {
+                        Fault::new(format!("`{name}` is declared outside, so it cannot be assigned to here"))
+                            .hint("give the new value back, or keep it in a `state` of the rules")
+                    }
                     (Some(_), _) => Fault::new(format!("`{name}` cannot be assigned to here"))
                         .hint(format!("`let {name} = ...` makes a new variable of that name")),
                 };
@@ -54,7 +56,8 @@ impl Compiler<'_> {
             _ => None,
         };
         let is_state = |name: Ustr| {
-            name == "hp" || self.known.schemas.iter().any(|schema| schema.combatant.get(name).is_some_and(|stat| stat.is_state))
+            name == "hp"
+                || self.known.schemas.iter().any(|schema| schema.combatant.get(name).is_some_and(|stat| stat.is_state))
         };
         let known = (0..suffixes.len()).rev().filter_map(stat_at).find(|(_, name)| is_state(name.text));
         known.or_else(|| match base {
@@ -72,7 +75,8 @@ impl Compiler<'_> {
             let kind = new.kind.clone();
             new = self.emit(Op::Bind { keeps_ranges: true }, [new], kind, value.span);
         }
-        let old = self.code().read(register, if self.unit().loops > 0 { Kind::Unknown } else { kind.clone() });
+        let old_kind = if self.unit().loops > 0 { Kind::Unknown } else { kind.clone() };
+        let old = self.code().read(register, old_kind);
         let new_kind = match op {
             Some(op) if path.is_empty() && unrolled && self.rolls() => {
                 self.emit_into(register, Op::Amend(op), [old, new], span);
@@ -96,7 +100,14 @@ impl Compiler<'_> {
     }
 
     /// `whole` with the part at `path` set to `new`, or changed by it.
-    pub(super) fn replaced(&mut self, whole: Term, path: &[Suffix], op: Option<Arithmetic>, new: Term, span: Span) -> Term {
+    pub(super) fn replaced(
+        &mut self,
+        whole: Term,
+        path: &[Suffix],
+        op: Option<Arithmetic>,
+        new: Term,
+        span: Span,
+    ) -> Term {
         let (mut holders, mut part) = (Vec::new(), whole);
         for (position, suffix) in path.iter().enumerate() {
             let key = match &suffix.kind {
@@ -165,5 +176,6 @@ pub fn parts_of(target: &Expr) -> (&Expr, &[Suffix]) {
 }
 
 pub fn not_assignable() -> Fault {
-    Fault::new("this cannot be assigned to").hint("assign to a name made with `let` or, in a hook, to `hp` or a `state`")
+    Fault::new("this cannot be assigned to")
+        .hint("assign to a name made with `let` or, in a hook, to `hp` or a `state`")
 }

@@ -32,7 +32,8 @@ impl Compiler<'_> {
         let mut kind = None;
         for (position, statement) in block.statements.iter().enumerate() {
             let is_last = position + 1 == block.statements.len();
-            kind = with_stack(|| self.inner_statement(statement, if is_last { destination } else { Destination::Unused }));
+            kind =
+                with_stack(|| self.inner_statement(statement, if is_last { destination } else { Destination::Unused }));
             self.rereads.set_aside(reads, &mut aside);
         }
         if block.statements.is_empty() {
@@ -91,16 +92,18 @@ impl Compiler<'_> {
         if !self.may_go_unused(expr) {
             let fault = Fault::new("this value is not used").at(expr.span);
             match (destination, &expr.kind) {
-                (Destination::Unused, ExprKind::Compare { .. }) => {
-                    self.refuse(expr.span, fault.hint("to assign, write `=`; to give this value, write `return` before it"))
-                }
+                (Destination::Unused, ExprKind::Compare { .. }) => self.refuse(
+                    expr.span,
+                    fault.hint("to assign, write `=`; to give this value, write `return` before it"),
+                ),
                 (Destination::Unused, _) => self.refuse(
                     expr.span,
                     fault.hint("write `return` before it; to go on to the next line, end this one with the operator"),
                 ),
-                (Destination::Ignored, ExprKind::Compare { .. } | ExprKind::Chain { .. } | ExprKind::Postfix { .. }) => {
-                    self.warnings.push(fault.hint("this hook acts only through `strike` and assignments"))
-                }
+                (
+                    Destination::Ignored,
+                    ExprKind::Compare { .. } | ExprKind::Chain { .. } | ExprKind::Postfix { .. },
+                ) => self.warnings.push(fault.hint("this hook acts only through `strike` and assignments")),
                 _ => {}
             }
         }
@@ -181,7 +184,8 @@ impl Compiler<'_> {
         let is_dice = matches!(term.as_constant(), Some(Value::Dice(_)));
         let watched = (is_dice && !param.dice && !self.rolls()).then(|| self.new_slot());
         let (register, kind) = (self.code().variable(), term.kind.clone());
-        let variable = Variable { register, kind, unrolled, assignable: true, copied_from, watched, ..Variable::default() };
+        let variable =
+            Variable { register, kind, unrolled, assignable: true, copied_from, watched, ..Variable::default() };
         let variable = self.declare_local(param.name.text, variable);
         self.bind(variable, term, span);
         self.show_last_line();
@@ -238,7 +242,8 @@ impl Compiler<'_> {
         if let Some(name) = name {
             let (is_plain, unrolled) = (!matches!(kind, Kind::Unknown), !self.rolls());
             let copied_from = self.variable_named(list);
-            let variable = self.declare_local(name, Variable { register: item, kind, unrolled, copied_from, ..Variable::default() });
+            let variable = self
+                .declare_local(name, Variable { register: item, kind, unrolled, copied_from, ..Variable::default() });
             if !is_plain && !unrolled {
                 self.bind(variable, term.clone(), span);
             }

@@ -8,7 +8,7 @@ use super::Compiler;
 use super::assembler::{Source, Term};
 use super::expression::{Usage, without_parentheses};
 use super::kind::Kind;
-use super::names::{Meaning, Signature};
+use super::names::{Global, Meaning, Signature};
 use super::program::Slot;
 use super::unit::{Local, Origin, Setting};
 use crate::fault::Fault;
@@ -96,9 +96,11 @@ impl Compiler<'_> {
         let global = self.known.scope.values.get(name).cloned();
         match (self.local(name), global) {
             (Some((_, Local::Inherited(hook, slot))), _) if args.is_empty() => self.inherited(hook, slot, span),
-            (Some((_, Local::Inherited(..))), _) => self.refused(span, wrong_count(&name, &(0..=0), args.len(), "inherited()")),
-            (None, Some(global)) if let Meaning::Callable(signature) = &global.meaning => {
-                self.call_own(name, global.slot, signature, args, span)
+            (Some((_, Local::Inherited(..))), _) => {
+                self.refused(span, wrong_count(&name, &(0..=0), args.len(), "inherited()"))
+            }
+            (None, Some(Global { slot, meaning: Meaning::Callable(signature), .. })) => {
+                self.call_own(name, slot, &signature, args, span)
             }
             (None, None) if is_built_in(name) => self.built_in(name, args, span),
             (None, None) => self.refused(name_span, self.unknown_name(name)),
@@ -151,7 +153,9 @@ impl Compiler<'_> {
     }
 
     fn built_in(&mut self, name: Ustr, args: &[Expr], span: Span) -> Term {
-        if let Some((_, takes, usage)) = BUILT_IN.iter().find(|(known, takes, _)| name == *known && !takes.contains(&args.len())) {
+        if let Some((_, takes, usage)) =
+            BUILT_IN.iter().find(|(known, takes, _)| name == *known && !takes.contains(&args.len()))
+        {
             return self.refused(span, wrong_count(&name, takes, args.len(), usage));
         }
         match (name.as_str(), args) {
@@ -175,7 +179,8 @@ impl Compiler<'_> {
                 self.known.has_loaded = true;
                 let rules = self.rules_in_force().slot;
                 let rules = self.reach(Origin::Global(rules), Kind::Unknown);
-                let args = [rules, self.value(path), columns.first().map_or(Term::NOTHING, |columns| self.value(columns))];
+                let args =
+                    [rules, self.value(path), columns.first().map_or(Term::NOTHING, |columns| self.value(columns))];
                 Term { kind: Kind::List, ..self.ask(Asks::Load, args, span) }
             }
             _ => match FUNCTIONS.iter().find(|(known, _)| name == *known) {

@@ -65,7 +65,8 @@ impl Compiler<'_> {
     pub(super) fn using(&mut self, expr: &Expr) -> Term {
         let mut draft = Draft::default();
         let (part, needs_matchup) = self.part(expr, &mut draft);
-        let setting = Setting { part, needs_matchup, span: Some(expr.span), ..Setting::plain("move".into(), Vec::new()) };
+        let setting =
+            Setting { part, needs_matchup, span: Some(expr.span), ..Setting::plain("move".into(), Vec::new()) };
         self.finish_modifier(vec![Entry::Set(setting)], draft, "using".into(), false, expr.span)
     }
 
@@ -76,11 +77,20 @@ impl Compiler<'_> {
         self.finish_modifier(compiled, draft, text.into(), is_body, entries.span)
     }
 
-    fn finish_modifier(&mut self, entries: Vec<Entry>, draft: Draft, text: Arc<str>, is_body: bool, span: Span) -> Term {
+    fn finish_modifier(
+        &mut self,
+        entries: Vec<Entry>,
+        draft: Draft,
+        text: Arc<str>,
+        is_body: bool,
+        span: Span,
+    ) -> Term {
         let Draft { parts, reads_opponent, reads_field, .. } = draft;
         let template = Shared::new(Template { entries, text, reads_opponent, reads_field, is_body });
         match parts.iter().map(|part| part.as_constant().cloned()).collect() {
-            Some(parts) => Term::constant(Value::Modifier(Arc::new(Modifier { template, parts, name: None })), Kind::Modifier),
+            Some(parts) => {
+                Term::constant(Value::Modifier(Arc::new(Modifier { template, parts, name: None })), Kind::Modifier)
+            }
             None => self.emit(Op::Modifier(template), parts, Kind::Modifier, span),
         }
     }
@@ -97,7 +107,15 @@ impl Compiler<'_> {
                 let (part, needs_matchup) = self.part(value, draft);
                 let keys = path[1..].iter().map(|key| key.text.as_str().into()).collect();
                 let bare = bare_number(value).map(|(number, span)| (number, Some(span)));
-                Entry::Set(Setting { stat: path[0].text, keys, op: *op, part, bare, span: Some(entry.span), needs_matchup })
+                Entry::Set(Setting {
+                    stat: path[0].text,
+                    keys,
+                    op: *op,
+                    part,
+                    bare,
+                    span: Some(entry.span),
+                    needs_matchup,
+                })
             }
             EntryKind::When(choice) => {
                 let (mut branches, mut needs_matchup) = (Vec::new(), false);
@@ -131,7 +149,11 @@ impl Compiler<'_> {
             draft.reads_opponent |= nested.reads[1];
             draft.reads_field |= nested.reads[2];
             needs_matchup = nested.reads[1] || nested.reads[2];
-            if draft.conditions > 0 || nested.reads.contains(&true) { compiler.close(nested) } else { compiler.defer(nested) }
+            if draft.conditions > 0 || nested.reads.contains(&true) {
+                compiler.close(nested)
+            } else {
+                compiler.defer(nested)
+            }
         });
         draft.parts.push(part);
         (draft.parts.len() - 1, needs_matchup)
@@ -143,7 +165,8 @@ impl Compiler<'_> {
             if let EntryKind::Set { path, op: None, .. } = &entry.kind {
                 let key = path.iter().map(|key| key.text.as_str()).collect::<Vec<_>>();
                 if let Some(first) = seen.insert(key.clone(), entry.span) {
-                    let fault = Fault::new(format!("`{}` is set twice", key.join("."))).related(first, "first set here");
+                    let fault =
+                        Fault::new(format!("`{}` is set twice", key.join("."))).related(first, "first set here");
                     self.refuse(entry.span, fault.hint("keep one of the two"));
                 }
             }
@@ -174,7 +197,11 @@ impl Compiler<'_> {
             }
             let schema = self.rules_in_force().schema.clone();
             if !is_known(self, &name) {
-                let stats = self.known.schemas.iter().flat_map(|schema| schema.combatant.stats.iter().chain(&schema.field.stats));
+                let stats = self
+                    .known
+                    .schemas
+                    .iter()
+                    .flat_map(|schema| schema.combatant.stats.iter().chain(&schema.field.stats));
                 let hint = did_you_mean(&name.text, stats.map(|stat| stat.name.as_str()));
                 self.refuse(name.span, schema.no_such_stat(&name.text, false, []).maybe_hint(hint));
             }

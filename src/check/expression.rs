@@ -298,7 +298,8 @@ impl Compiler<'_> {
                 }
                 (SuffixKind::Field(name), Some(Suffix { kind: SuffixKind::Call(_), .. })) => {
                     let fault = Fault::new(format!("`.{}` cannot be called", name.text));
-                    return self.refused(name.span, fault.hint(format!("write a function's name first: `{}(x)`", name.text)));
+                    return self
+                        .refused(name.span, fault.hint(format!("write a function's name first: `{}(x)`", name.text)));
                 }
                 (SuffixKind::Field(name), _) => {
                     let kind = self.or_refuse(name.span, so_far.kind.field(name.text));
@@ -325,7 +326,8 @@ impl Compiler<'_> {
 }
 
 pub fn number(digits: &str, percent: bool) -> Result<Value> {
-    let number = Num::parse(digits).ok_or_else(|| Fault::new("this is too large for a number, which goes up to about 1e308"))?;
+    let number =
+        Num::parse(digits).ok_or_else(|| Fault::new("this is too large for a number, which goes up to about 1e308"))?;
     Ok(if percent { Value::Number(number * Num::PERCENT, Style::Percent) } else { Value::plain(number) })
 }
 

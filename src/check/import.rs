@@ -61,7 +61,8 @@ impl Compiler<'_> {
             self.refuse(span, too_deep("imports"));
             return None;
         }
-        let is_current = |source: &Arc<Source>| (self.read)(Path::new(&source.name)).is_ok_and(|(now, _)| now.text == source.text);
+        let is_current =
+            |source: &Arc<Source>| (self.read)(Path::new(&source.name)).is_ok_and(|(now, _)| now.text == source.text);
         if let Some(module) = self.known.modules.get(&path).filter(|module| module.sources.iter().all(is_current)) {
             return Some(module.clone());
         }
@@ -70,7 +71,9 @@ impl Compiler<'_> {
         let earlier_faults = self.faults.len();
         let (statements, scope) = self.on_its_own(|compiler| with_stack(|| compiler.script(&source, &parts)));
         if self.importing.len() == 2 {
-            self.faults[earlier_faults..].iter_mut().for_each(|fault| *fault = fault.clone().via(span, "imported here"));
+            self.faults[earlier_faults..]
+                .iter_mut()
+                .for_each(|fault| *fault = fault.clone().via(span, "imported here"));
         }
         let module = Arc::new(Module { scope, sources: self.importing.pop()?.sources });
         self.known.modules.insert(path, module.clone());
@@ -114,7 +117,8 @@ impl Compiler<'_> {
             let file = self.known.file_of(&source);
             self.known.built_in_files.push(file);
             let whole = 0..text.len();
-            let (statements, scope) = self.on_its_own(|compiler| compiler.script(&source, std::slice::from_ref(&whole)));
+            let (statements, scope) =
+                self.on_its_own(|compiler| compiler.script(&source, std::slice::from_ref(&whole)));
             self.prelude.extend(statements);
             scope.in_force
         });

@@ -113,9 +113,9 @@ fn for_each_register(line: &mut Line, mut visit: impl FnMut(&mut Register)) {
         }
     }
     match &mut line.instruction {
-        Instruction::Do { to: register, .. } | Instruction::Count { left: register, .. } | Instruction::Await(register) => {
-            visit(register)
-        }
+        Instruction::Do { to: register, .. }
+        | Instruction::Count { left: register, .. }
+        | Instruction::Await(register) => visit(register),
         Instruction::Next { item, items, index, .. } => [items, index, item].into_iter().for_each(visit),
         _ => {}
     }

@@ -86,8 +86,24 @@ impl Checker {
         overrides: &[(String, String)],
         read: Reader,
     ) -> Result<Program, Vec<Fault>> {
+        let mut compiler = self.compiler(Path::new(&source.name), overrides, read);
+        let statements = compiler.script(source, parts);
+        compiler.check_loose_stats();
+        compiler.check_overrides();
+        let Compiler { mut prelude, faults, warnings, .. } = compiler;
+        prelude.extend(statements);
+        if faults.is_empty() { Ok(Program { statements: prelude, warnings }) } else { Err(faults) }
+    }
+
+    /// This may compile the default rules without running them, so it is for a copy that runs nothing more.
+    pub fn rules_in_force(&mut self) -> Arc<Schema> {
+        let no_files = |_: &Path| Err(Fault::new("the built-in rules import nothing"));
+        self.compiler(Path::new(""), &[], &no_files).rules_in_force().schema.clone()
+    }
+
+    fn compiler<'a>(&'a mut self, path: &Path, overrides: &'a [(String, String)], read: Reader<'a>) -> Compiler<'a> {
         self.slots = self.slots.max(LAST_RESULT + 1);
-        let mut compiler = Compiler {
+        Compiler {
             known: self,
             read,
             overrides,
@@ -95,18 +111,12 @@ impl Checker {
             context: unit::Context::default(),
             rereads: rereads::Rereads::default(),
             prelude: Vec::new(),
-            importing: vec![import::Importing::new(Path::new(&source.name))],
+            importing: vec![import::Importing::new(path)],
             loose_stats: Vec::new(),
             replaced: FxHashSet::default(),
             faults: Vec::new(),
             warnings: Vec::new(),
-        };
-        let statements = compiler.script(source, parts);
-        compiler.check_loose_stats();
-        compiler.check_overrides();
-        let Compiler { mut prelude, faults, warnings, .. } = compiler;
-        prelude.extend(statements);
-        if faults.is_empty() { Ok(Program { statements: prelude, warnings }) } else { Err(faults) }
+        }
     }
 
     /// Whether the span lies in rules that come with the product.

@@ -124,11 +124,6 @@ impl Scope {
         let values = self.values.visible().map(|(name, global)| (name, global.noun));
         values.chain(self.rules.visible().map(|(name, _)| (name, "rules")))
     }
-
-    /// `None` while the script has neither chosen nor needed any.
-    pub fn rules_in_force(&self) -> Option<&Arc<Schema>> {
-        self.in_force.as_ref().map(|rules| &rules.schema)
-    }
 }
 
 impl Effects {

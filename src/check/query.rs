@@ -27,7 +27,8 @@ impl Compiler<'_> {
             }
             _ => {}
         }
-        let (times, seed) = query.simulate.as_ref().map_or((&None, &None), |simulate| (&simulate.times, &simulate.seed));
+        let (times, seed) =
+            query.simulate.as_ref().map_or((&None, &None), |simulate| (&simulate.times, &simulate.seed));
         let mut args = vec![self.apart(|compiler| compiler.subject(&query.subject))];
         args.extend([&query.within, times, seed].map(|setting| self.setting(setting.as_ref())));
         self.ask(Asks::Query { question, sampled: query.simulate.is_some() }, args, span)
@@ -75,10 +76,15 @@ impl Compiler<'_> {
                 self.refuse(name.span, Fault::new(format!("this search already has a variable `{}`", name.text)));
             }
             if matches!(goal, Goal::Minimize | Goal::Maximize) && matches!(name.text.as_str(), "value" | "found") {
-                let fault = Fault::new(format!("`{}` is a field of this search's report, so it cannot name a variable", name.text));
+                let fault = Fault::new(format!(
+                    "`{}` is a field of this search's report, so it cannot name a variable",
+                    name.text
+                ));
                 self.refuse(name.span, fault.hint("choose another name"));
             }
-            let nested = self.apart(|compiler| compiler.nested(&params, items.span, |compiler| compiler.used_as(items, Usage::List)));
+            let nested = self.apart(|compiler| {
+                compiler.nested(&params, items.span, |compiler| compiler.used_as(items, Usage::List))
+            });
             params.push((name.text, nested.kind.item()));
             args.push(if nested.reads.contains(&true) { self.close(nested) } else { self.defer(nested) });
         }
@@ -95,13 +101,18 @@ impl Compiler<'_> {
                 let fault = Fault::new("`solve` takes one variable, and no `where`");
                 self.refused(span, fault.hint("to search over several, use `minimize` or `maximize`"))
             }
-            (Goal::Solve, ExprKind::Compare { left, op: Comparison::Equal, right }) => closure(self, body.span, &|compiler| {
-                let sides = [compiler.number(left), compiler.number(right)];
-                compiler.emit(Op::List, sides, Kind::List, body.span)
-            }),
+            (Goal::Solve, ExprKind::Compare { left, op: Comparison::Equal, right }) => {
+                closure(self, body.span, &|compiler| {
+                    let sides = [compiler.number(left), compiler.number(right)];
+                    compiler.emit(Op::List, sides, Kind::List, body.span)
+                })
+            }
             (Goal::Solve, _) => {
                 let fault = Fault::new("`solve` needs two sides with `==` between them");
-                self.refused(body.span, fault.hint("for the least value that passes a test, write `minimize x for x in ... where test`"))
+                self.refused(
+                    body.span,
+                    fault.hint("for the least value that passes a test, write `minimize x for x in ... where test`"),
+                )
             }
             (Goal::Sweep, _) => closure(self, body.span, &|compiler| compiler.value(body)),
             _ => closure(self, body.span, &|compiler| compiler.number(body)),

@@ -41,7 +41,11 @@ impl Compiler<'_> {
         for rule in rules {
             match &rule.kind {
                 RuleKind::Hook { hook, body } => {
-                    hooks.push((*hook, self.new_slot(), self.hook(*hook, Some(body), inherited(*hook), &schema, rule.span)));
+                    hooks.push((
+                        *hook,
+                        self.new_slot(),
+                        self.hook(*hook, Some(body), inherited(*hook), &schema, rule.span),
+                    ));
                 }
                 RuleKind::Figure { name, value } => figures.push((name.text, self.figure(*name, value, &schema))),
                 RuleKind::Simultaneous => simultaneous = true,
@@ -51,7 +55,10 @@ impl Compiler<'_> {
         let lacks = |hook| inherited(hook).is_none() && hooks.iter().all(|(written, ..)| *written != hook);
         if lacks(Hook::Attack) && extends.is_none() {
             let fault = Fault::new(format!("the `{}` rules have no `attack`", name.text));
-            self.refuse(name.span, fault.hint("add one, such as `attack { hit(attacker.damage) }`, or write `extends roguelike`"));
+            self.refuse(
+                name.span,
+                fault.hint("add one, such as `attack { hit(attacker.damage) }`, or write `extends roguelike`"),
+            );
         }
         if lacks(Hook::Turn) {
             hooks.push((Hook::Turn, self.new_slot(), self.hook(Hook::Turn, None, None, &schema, name.span)));
@@ -70,7 +77,10 @@ impl Compiler<'_> {
     fn extendable(&mut self, name: Name) -> Option<Arc<KnownRules>> {
         let parent = self.rules_named(name)?;
         if parent.is_native {
-            let fault = Fault::new(format!("the `{}` rules are not written in this language, so they cannot be extended", name.text));
+            let fault = Fault::new(format!(
+                "the `{}` rules are not written in this language, so they cannot be extended",
+                name.text
+            ));
             self.refuse(name.span, fault.hint("change a combatant with modifiers, and the battle with `on { ... }`"));
         }
         Some(parent)
@@ -88,7 +98,8 @@ impl Compiler<'_> {
             };
             let start = Span { end: rule.span.start + 1, ..rule.span };
             if let Some(first) = seen.insert((class, name), start) {
-                let fault = Fault::new(format!("these rules already have a {class} `{name}`")).related(first, "the first");
+                let fault =
+                    Fault::new(format!("these rules already have a {class} `{name}`")).related(first, "the first");
                 self.refuse(start, fault.hint("keep one of the two"));
             }
         }
@@ -112,7 +123,10 @@ impl Compiler<'_> {
         if let Some(limit) = &stat.limit
             && !matches!(declared.leaf_type(), Some(Type::Number | Type::Percent | Type::Dice))
         {
-            self.refuse(limit.span, Fault::new(format!("only numbers can have a limit, and `{name}` holds {}", stat.ty.in_words())));
+            self.refuse(
+                limit.span,
+                Fault::new(format!("only numbers can have a limit, and `{name}` holds {}", stat.ty.in_words())),
+            );
         }
         if let Some((number, span)) = stat.default.as_ref().and_then(bare_number) {
             self.or_refuse(span, declared.refuse_bare(None, number));
@@ -121,11 +135,23 @@ impl Compiler<'_> {
         let mut thunk = |expr: &Option<Expr>, usage| {
             expr.as_ref().map(|expr| self.thunk(expr.span, |compiler| compiler.used_as(expr, usage)).0)
         };
-        Some(StatPlan { of_field, position, limit: thunk(&stat.limit, Usage::List), default: thunk(&stat.default, Usage::Value) })
+        Some(StatPlan {
+            of_field,
+            position,
+            limit: thunk(&stat.limit, Usage::List),
+            default: thunk(&stat.default, Usage::Value),
+        })
     }
 
     /// With no body, the hook does what it does by default.
-    fn hook(&mut self, hook: Hook, body: Option<&Block>, replaces: Option<Slot>, schema: &Arc<Schema>, span: Span) -> Thunk {
+    fn hook(
+        &mut self,
+        hook: Hook,
+        body: Option<&Block>,
+        replaces: Option<Slot>,
+        schema: &Arc<Schema>,
+        span: Span,
+    ) -> Thunk {
         let write = |compiler: &mut Self| {
             let live = Kind::Live(schema.clone());
             params_of(hook).iter().for_each(|name| compiler.given(name, live.clone()));
@@ -139,7 +165,10 @@ impl Compiler<'_> {
             computed.into_iter().for_each(|(name, op, kind)| locals.declare(name.into(), Local::Computed(op, kind)));
             locals.declare("inherited".into(), Local::Inherited(hook, replaces));
             match body {
-                Some(body) => drop(compiler.block(body, if gives_a_value(hook) { Destination::Returned } else { Destination::Ignored })),
+                Some(body) => drop(
+                    compiler
+                        .block(body, if gives_a_value(hook) { Destination::Returned } else { Destination::Ignored }),
+                ),
                 None => drop(compiler.inherited(hook, None, span)),
             }
             compiler.give_back(Term::NOTHING, span);
@@ -162,7 +191,10 @@ impl Compiler<'_> {
             }
             (None, Hook::Attack) => {
                 let fault = Fault::new("there is no earlier `attack` to run");
-                self.refused(span, fault.hint("`inherited()` needs rules that extend others: `rules mine extends roguelike`"))
+                self.refused(
+                    span,
+                    fault.hint("`inherited()` needs rules that extend others: `rules mine extends roguelike`"),
+                )
             }
             (None, Hook::Turn) => {
                 self.code().push(Instruction::Pause, span);

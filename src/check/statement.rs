@@ -16,7 +16,9 @@ use super::unit::{Origin, Setting, Variable};
 use crate::fault::Fault;
 use crate::source::{Source, Span};
 use crate::suggest::nearest_or_all;
-use crate::syntax::ast::{self, Arithmetic, Block, Declaration, Expr, ExprKind, FunctionBody, If, Name, Param, Question, Role, StatementKind};
+use crate::syntax::ast::{
+    self, Arithmetic, Block, Declaration, Expr, ExprKind, FunctionBody, If, Name, Param, Question, Role, StatementKind,
+};
 use crate::value::code::Op;
 use crate::value::with_stack;
 
@@ -56,7 +58,10 @@ impl Compiler<'_> {
                 return None;
             }
             StatementKind::Test { .. } if depth == Depth::InTest => {
-                self.refuse(span, Fault::new("a `test` cannot stand inside another").hint("close the first one with `}`"));
+                self.refuse(
+                    span,
+                    Fault::new("a `test` cannot stand inside another").hint("close the first one with `}`"),
+                );
                 return None;
             }
             StatementKind::Test { name, body } => {
@@ -175,7 +180,8 @@ impl Compiler<'_> {
             };
             let subject = if rules.is_some() { kind.clone() } else { Kind::Unknown };
             let body = compiler.entries(entries, subject, rules.is_some());
-            let rules = rules.as_ref().map_or(Term::NOTHING, |rules| compiler.reach(Origin::Global(rules.slot), Kind::Unknown));
+            let rules =
+                rules.as_ref().map_or(Term::NOTHING, |rules| compiler.reach(Origin::Global(rules.slot), Kind::Unknown));
             let mut args = vec![rules, parent.unwrap_or(Term::NOTHING), body];
             args.extend((0..listed.len() as u32).map(|register| compiler.code().read(register, Kind::Unknown)));
             let op = Op::Declare { role: *role, name: name.text, has_params: params.is_some() };
@@ -185,7 +191,9 @@ impl Compiler<'_> {
         });
         match params {
             Some(_) => Action::Define(self.declare(name.text, role.word(), Meaning::Callable(signature)), thunk),
-            None => Action::Declare(self.declare(name.text, role.word(), Meaning::Fixed(signature.gives.clone())), thunk),
+            None => {
+                Action::Declare(self.declare(name.text, role.word(), Meaning::Fixed(signature.gives.clone())), thunk)
+            }
         }
     }
 
@@ -201,8 +209,10 @@ impl Compiler<'_> {
                 let fault = match (found, path) {
                     (None, []) => self.unknown_name(name).hint(format!("to name a value, write `let {name} = ...`")),
                     (None, _) => self.unknown_name(name),
-                    (Some(_), []) => Fault::new(format!("`{name}` was not made with `let`, so it cannot be assigned to"))
-                        .hint(format!("`let {name} = ...` gives the name a new meaning")),
+                    (Some(_), []) => {
+                        Fault::new(format!("`{name}` was not made with `let`, so it cannot be assigned to"))
+                            .hint(format!("`let {name} = ...` gives the name a new meaning"))
+                    }
                     (Some(_), _) => Fault::new(format!("`{name}` cannot be changed once it is declared"))
                         .hint(format!("make a changed copy: `let {name} = {name} with {{ ... }}`")),
                 };
@@ -212,7 +222,11 @@ impl Compiler<'_> {
         };
         let (thunk, _) = self.thunk(span, |compiler| {
             let new = compiler.value(value);
-            let old = if op.is_some() || !path.is_empty() { compiler.name(name, Usage::Value, base.span) } else { Term::NOTHING };
+            let old = if op.is_some() || !path.is_empty() {
+                compiler.name(name, Usage::Value, base.span)
+            } else {
+                Term::NOTHING
+            };
             compiler.replaced(old, path, op, new, span)
         });
         if let Some(Global { meaning: Meaning::Let { kind, .. }, .. }) = self.known.scope.values.get_mut(name) {
@@ -228,7 +242,10 @@ impl Compiler<'_> {
         let is_matchup = match without_parentheses(&query.subject).kind {
             ExprKind::Matchup { .. } => true,
             ExprKind::Name(name) => {
-                matches!(self.known.scope.values.get(name), Some(Global { meaning: Meaning::Let { kind: Kind::Matchup, .. }, .. }))
+                matches!(
+                    self.known.scope.values.get(name),
+                    Some(Global { meaning: Meaning::Let { kind: Kind::Matchup, .. }, .. })
+                )
             }
             _ => false,
         };
@@ -259,12 +276,14 @@ impl Compiler<'_> {
     }
 
     pub(super) fn check_overrides(&mut self) {
-        let lets: Vec<Ustr> = self.known.scope.names().filter(|(_, noun)| *noun == "let").map(|(name, _)| name).collect();
+        let lets: Vec<Ustr> =
+            self.known.scope.names().filter(|(_, noun)| *noun == "let").map(|(name, _)| name).collect();
         if let Some((name, _)) = self.overrides.iter().find(|(name, _)| !self.known.overridden.contains(name))
             && self.faults.is_empty()
         {
             let hint = nearest_or_all(name, lets.iter().map(|name| name.as_str()), "its `let`s are:");
-            self.faults.push(Fault::new(format!("`--set {name}` matches no top-level `let` of the script")).maybe_hint(hint));
+            self.faults
+                .push(Fault::new(format!("`--set {name}` matches no top-level `let` of the script")).maybe_hint(hint));
         }
     }
 }

@@ -139,7 +139,8 @@ impl Compiler<'_> {
         self.context = context;
         let name = name.map_or_else(|| self.short_text(span), |name| name.as_str().into());
         let (code, captures) = unit.finish(name);
-        let reads = captures.into_iter().filter_map(|origin| if let Origin::Global(slot) = origin { Some(slot) } else { None });
+        let reads =
+            captures.into_iter().filter_map(|origin| if let Origin::Global(slot) = origin { Some(slot) } else { None });
         let rereads = std::mem::replace(&mut self.rereads, rereads).found;
         (Thunk { code, reads: reads.collect(), rereads, span }, written)
     }
@@ -214,7 +215,13 @@ impl Compiler<'_> {
     }
 
     /// Gives the line's number.
-    pub(super) fn emit_into(&mut self, to: Register, op: Op, args: impl IntoIterator<Item = Term>, span: Span) -> usize {
+    pub(super) fn emit_into(
+        &mut self,
+        to: Register,
+        op: Op,
+        args: impl IntoIterator<Item = Term>,
+        span: Span,
+    ) -> usize {
         let operand = |term: Term| {
             if self.code().is_stale(&term) {
                 let fault = Fault::new("this reads a variable and also assigns to it, so the order is unclear");

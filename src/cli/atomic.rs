@@ -6,8 +6,8 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
-use super::disk::reason;
 use crate::diagnostic::Diagnostic;
+use crate::session::reason;
 
 /// Creates or replaces the file at `path`. It keeps its permissions, and a symbolic link stays one.
 pub fn write(path: &Path, contents: &str) -> Result<(), Diagnostic> {

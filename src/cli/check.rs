@@ -50,5 +50,5 @@ fn check(path: &Path, context: &Context, printer: &mut Printer) -> Option<Result
         Err(error) => return Some(Err(vec![error])),
     };
     let has_code = !script.parts.is_empty() || !script.errors.is_empty();
-    has_code.then(|| script.run(&mut context.engine(Mode::Check), &mut |event| printer.event(event)))
+    has_code.then(|| context.engine(Mode::Check).run_script(&script, &mut |event| printer.event(event)))
 }

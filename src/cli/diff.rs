@@ -85,7 +85,7 @@ fn answers(path: &Path, files: Arc<dyn Files>, options: &Options) -> Result<Opti
     if bytes.as_ref().is_err_and(|error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::IsADirectory)) {
         return Ok(None);
     }
-    let source = disk::decode(&path.to_string_lossy(), bytes).map_err(|error| vec![error])?;
+    let source = crate::session::decode(&path.to_string_lossy(), bytes).map_err(|error| vec![error])?;
     Answers::of(&source, files, options).map(Some)
 }
 

@@ -7,7 +7,6 @@ use std::sync::atomic::Ordering;
 
 use super::{Context, Printer, Status, disk};
 use crate::diagnostic::Diagnostic;
-use crate::markdown;
 use crate::session::Mode;
 use crate::source::Source;
 
@@ -60,7 +59,7 @@ pub fn run(args: &Args, context: &Context) -> Status {
     let progress = engine.options.progress.clone();
     let ran = args.source(context).map_err(|error| vec![error]).and_then(|source| {
         context.working(|| {
-            markdown::run(&mut engine, &source, &mut |event| {
+            engine.run_file(&source, &mut |event| {
                 printer.event(event);
                 progress.stop.store(context.console.is_closed(), Ordering::Relaxed);
             })

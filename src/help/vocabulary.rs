@@ -1,6 +1,9 @@
 //! The names that a session has in scope.
 
+use std::sync::Arc;
+
 use crate::session::Engine;
+use crate::{pokemon, value};
 
 #[derive(Clone, Debug, Default)]
 pub struct Vocabulary {
@@ -24,8 +27,29 @@ pub struct Stat {
 }
 
 impl Vocabulary {
-    pub fn of(_engine: &Engine) -> Self {
-        Self::default()
+    pub fn of(engine: &Engine) -> Self {
+        let (schema, place_of) = engine.rules_in_force();
+        let describe = |of_field: bool, stat: &value::Stat| {
+            let (declaration, meaning) = match stat.span.and_then(&place_of) {
+                Some(place) => {
+                    let rest = place.source.text[place.range.end..].lines().next().unwrap_or_default();
+                    (place.text().to_owned(), rest.trim_start().strip_prefix('#').unwrap_or_default().trim().to_owned())
+                }
+                None => {
+                    let class = if of_field { "field" } else { "stat" };
+                    let ty = stat.ty.as_ref().map(|ty| format!(": {ty}")).unwrap_or_default();
+                    (format!("{class} {}{ty}", stat.name), stat.meaning.to_owned())
+                }
+            };
+            Stat { name: stat.name.to_string(), of_field, declaration, meaning }
+        };
+        let stats = |of_field| schema.table(of_field).stats.iter().map(move |stat| describe(of_field, stat));
+        let is_pokemon = Arc::ptr_eq(&schema, &pokemon::rules().schema);
+        Self {
+            names: engine.names().map(|(name, word)| (name.to_string(), word.to_owned())).collect(),
+            stats: stats(false).chain(stats(true)).collect(),
+            quoted: if is_pokemon { pokemon::quoted_names() } else { Vec::new() },
+        }
     }
 
     pub fn stat(&self, name: &str) -> Option<&Stat> {

@@ -75,6 +75,11 @@ pub fn split_name(name: &str) -> (&str, Option<&str>) {
         .map_or((name, None), |(at, _)| (&name[..at], Some(&name[at + 1..])))
 }
 
+/// Whether the name, with any `#Sheet`, is of a kind that [`read`] takes.
+pub fn is_table(name: &str) -> bool {
+    format_of(split_name(name).0).is_some()
+}
+
 fn format_of(path: &str) -> Option<Format> {
     match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
         "csv" | "tsv" | "tab" | "txt" => Some(Format::Delimited),

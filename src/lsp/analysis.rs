@@ -47,7 +47,8 @@ impl Analysis {
                 diagnostics.push(warning);
             }
         };
-        let outcome = within(FILE_BUDGET, &self.wanted, &mut engine, |engine| self.script.run(engine, &mut listener));
+        let outcome =
+            within(FILE_BUDGET, &self.wanted, &mut engine, |engine| engine.run_script(&self.script, &mut listener));
         let sound = matches!(outcome, Outcome::Done);
         if let Outcome::Failed(errors) = outcome {
             diagnostics.extend(errors);

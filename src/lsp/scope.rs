@@ -9,8 +9,8 @@ use std::time::Duration;
 use crossbeam_channel::never;
 
 use super::budget::within;
-use crate::disk::decode;
 use crate::markdown::Script;
+use crate::session::decode;
 use crate::session::{Engine, Files, Mode, Options};
 use crate::source::{FileId, Source};
 use crate::syntax;

@@ -1,11 +1,9 @@
 //! Scripts inside Markdown. Code is run where it lies, so every place is the Markdown file's own.
 
 mod fence;
-mod run;
 mod script;
 #[cfg(test)]
 mod tests;
 
 pub use fence::{Edit, apply, events};
-pub use run::run;
 pub use script::{Role, Script, is_markdown};

@@ -43,7 +43,7 @@ pub fn method(accuracy: Accuracy) -> &'static str {
     match accuracy {
         Accuracy::Exact => "exact",
         Accuracy::Grid { .. } => "grid",
-        Accuracy::Sampled { .. } => "sampled",
+        Accuracy::Sampled { .. } | Accuracy::FromSamples => "sampled",
     }
 }
 

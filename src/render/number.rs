@@ -78,7 +78,7 @@ pub fn span(low: &str, high: &str) -> String {
 pub fn figure(figure: &Figure) -> String {
     let text = value(&figure.value);
     match (figure.accuracy, &figure.value) {
-        (Accuracy::Grid { .. }, value) => roughly(value, text),
+        (Accuracy::Grid { .. } | Accuracy::FromSamples, value) => roughly(value, text),
         (Accuracy::Sampled { high, .. }, Value::Percent(0.0)) if high > 0.0 => format!("<{}", percent(high)),
         (Accuracy::Sampled { low, .. }, Value::Percent(1.0)) if low < 1.0 => {
             format!(">{}", percent(low).trim_start_matches('>'))

@@ -86,7 +86,7 @@ fn side_values(failure: &Failure) -> Vec<String> {
 
 fn side(figure: &Figure, digits: usize) -> String {
     match (figure.accuracy, &figure.value) {
-        (Accuracy::Sampled { .. }, _) => format!("{} (sampled)", number::figure(figure)),
+        (Accuracy::Sampled { .. } | Accuracy::FromSamples, _) => format!("{} (sampled)", number::figure(figure)),
         (Accuracy::Grid { .. }, value) => number::roughly(value, number::to_digits(value, digits)),
         (Accuracy::Exact, value) => number::to_digits(value, digits),
     }

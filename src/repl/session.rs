@@ -266,7 +266,7 @@ impl<'a> Session<'a> {
 
     fn run(&self, engine: &mut Engine, source: &Arc<Source>, listener: &mut dyn FnMut(Event)) -> Ran {
         engine.options.progress.stop.store(false, Ordering::Relaxed);
-        self.context.working(|| markdown::run(engine, source, listener))
+        self.context.working(|| engine.run_file(source, listener))
     }
 
     fn adopt(&mut self, engine: Engine) {

@@ -1,27 +1,45 @@
 //! Runs scripts: declarations, imports, tests and assertions. Files come through [`Files`].
 
+mod assertion;
 mod event;
+mod files;
 mod options;
+mod places;
+mod print;
+mod roster;
+mod rules;
+mod runner;
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 pub use event::{Event, Failure, Sighting, Verdict};
-pub use options::{Files, Mode, Options};
+pub use files::{Files, decode, reason};
+pub use options::{Mode, Options};
+use ustr::Ustr;
 
-use crate::diagnostic::Diagnostic;
-use crate::source::Source;
+use crate::check::Checker;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::fault::Fault;
+use crate::markdown::Script;
+use crate::source::{Place, Source, Span};
+use crate::value::Schema;
+use runner::{Runner, Stored};
 
 /// The names that scripts have declared so far. A clone is an independent copy.
 #[derive(Clone)]
 pub struct Engine {
     pub options: Options,
+    files: Arc<dyn Files>,
+    checker: Checker,
+    /// By slot. `None` where the statement that fills it was not run.
+    slots: Vec<Option<Stored>>,
 }
 
 impl Engine {
     pub fn new(files: Arc<dyn Files>, options: Options) -> Self {
-        drop(files);
-        Self { options }
+        Self { options, files, checker: Checker::default(), slots: Vec::new() }
     }
 
     /// Checks `parts` of `source` as one script, and then runs it, telling `listener` of each
@@ -33,6 +51,51 @@ impl Engine {
         parts: &[Range<usize>],
         listener: &mut dyn FnMut(Event),
     ) -> Result<(), Vec<Diagnostic>> {
-        todo!("{source:?} {parts:?} {:p}", listener)
+        let mut checker = self.checker.clone();
+        let program = checker.compile(source, parts, &self.options.overrides, &|path| self.imported(path));
+        let errors = |faults: Vec<Fault>| {
+            faults.into_iter().map(|fault| places::diagnose(fault, Severity::Error, &checker)).collect::<Vec<_>>()
+        };
+        let program = program.map_err(errors)?;
+        let mut slots = self.slots.clone();
+        slots.resize(checker.slots, None);
+        let runner = Runner::new(&self.options, &self.files, &checker, &mut slots, listener);
+        runner.run(program).map_err(|fault| errors(vec![fault]))?;
+        (self.checker, self.slots) = (checker, slots);
+        Ok(())
+    }
+
+    /// Runs a `.combat` source, or the plain `combat` blocks of a Markdown one.
+    pub fn run_file(&mut self, source: &Arc<Source>, listener: &mut dyn FnMut(Event)) -> Result<(), Vec<Diagnostic>> {
+        self.run_script(&Script::of(source), listener)
+    }
+
+    pub fn run_script(&mut self, script: &Script, listener: &mut dyn FnMut(Event)) -> Result<(), Vec<Diagnostic>> {
+        if !script.errors.is_empty() {
+            return Err(script.errors.clone());
+        }
+        script.warnings.iter().cloned().map(Event::Warning).for_each(&mut *listener);
+        self.run(&script.source, &script.parts, listener)
+    }
+
+    /// Each name in scope, with the word that declared it.
+    pub fn names(&self) -> impl Iterator<Item = (Ustr, &'static str)> {
+        self.checker.scope.names()
+    }
+
+    /// The stats of the rules in force, and a way to find the lines that declare them.
+    pub fn rules_in_force(&self) -> (Arc<Schema>, impl Fn(Span) -> Option<Place>) {
+        let mut checker = self.checker.clone();
+        (checker.rules_in_force(), move |span| places::place(span, &checker.sources))
+    }
+
+    fn imported(&self, path: &Path) -> Result<(Arc<Source>, Vec<Range<usize>>), Fault> {
+        let refusal = |error: &Diagnostic| {
+            let place = error.place().map(|place| format!("`{}`, line {}: ", place.file(), place.line()));
+            Fault::new(format!("{}{}", place.unwrap_or_default(), error.message)).maybe_hint(error.hint.clone())
+        };
+        let script =
+            Script::of(&decode(&path.to_string_lossy(), self.files.read(path)).map_err(|error| refusal(&error))?);
+        script.errors.first().map_or(Ok((script.source, script.parts)), |error| Err(refusal(error)))
     }
 }

@@ -1,17 +1,9 @@
-//! What a caller tells a session: where files come from, and how to run.
+//! What a caller tells a session: how to run.
 
-use std::io;
-use std::path::Path;
 use std::sync::Arc;
 
 use crate::limits;
 use crate::meter::Progress;
-
-/// Where `import` and `load` get their bytes.
-pub trait Files: Send + Sync {
-    /// The contents of the file at `path`.
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
-}
 
 #[derive(Clone, Debug)]
 pub struct Options {

@@ -32,7 +32,7 @@ impl Transcript {
             // A page of prose has no `let` for `--set` to find.
             options.overrides.clear();
         }
-        let ran = script.run(&mut Engine::new(files.clone(), options), &mut |event| {
+        let ran = Engine::new(files.clone(), options).run_script(&script, &mut |event| {
             let block = match &event {
                 Event::Report(report) => script.block_at(&report.place),
                 Event::Verdict(verdict) => script.block_at(&verdict.place),

@@ -101,6 +101,8 @@ pub enum Op {
     /// Rolls a condition and checks that it is one.
     Test,
     Arithmetic(Arithmetic),
+    /// Arithmetic that leaves dice unrolled, for a variable that says `: dice`.
+    Amend(Arithmetic),
     Power,
     Negate,
     Not,
@@ -112,6 +114,8 @@ pub enum Op {
     Push,
     Record(Arc<[Arc<str>]>),
     Index,
+    /// Takes a list or a record, a key, and the new value there.
+    Replace,
     Field(Ustr),
     /// Checks that a value can be looped over.
     Items,

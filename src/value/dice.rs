@@ -8,7 +8,11 @@ use rustc_hash::FxBuildHasher;
 use super::code::Op;
 use super::{Shared, Style, Value, with_stack};
 use crate::dist::{Alias, Dist};
+use crate::fault::{Fault, Result};
+use crate::limits;
+use crate::meter::grouped;
 use crate::num::Num;
+use crate::syntax::ast;
 
 /// An operation that is put off until each time that it is rolled.
 #[derive(Debug)]
@@ -26,6 +30,21 @@ impl Dice {
         let args = args.into();
         let depth = args.iter().map(|arg| arg.contents().depth).max().unwrap_or(0).saturating_add(1);
         Value::Dice(Arc::new(Dice { op, args, depth, odds: OnceLock::new(), hash: OnceLock::new() }))
+    }
+
+    /// Dice as they are written, such as `4d6kh3`.
+    pub fn plain(dice: ast::Dice) -> Result<Value> {
+        if dice.count > limits::DICE {
+            return Err(Fault::new(format!(
+                "one roll can have at most {} dice, which is the limit",
+                grouped(limits::DICE)
+            )));
+        }
+        match dice.sides {
+            0 => Err(Fault::new("a die needs at least one side")),
+            sides if sides > i64::MAX as u64 => Err(Fault::new("this die has too many sides to count")),
+            _ => Ok(Dice::value(Op::Roll(dice), [])),
+        }
     }
 }
 

@@ -23,7 +23,7 @@ pub use dice::{Dice, Known, Ramp};
 pub use modifier::{Entry, Modifier, Setting, Template};
 pub use range::Range;
 pub use rules::{Limit, NativeStats, Rules, Schema, Stat, StatTable};
-pub use sheet::{HP, MAX_HP, Matchup, NAME, Origin, Sheet};
+pub use sheet::{HP, MAX_HP, Matchup, NAME, Origin, Sheet, share_of};
 pub use show::shortened;
 use ustr::Ustr;
 

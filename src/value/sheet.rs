@@ -206,7 +206,7 @@ impl Matchup {
 }
 
 /// A share of `most`, rounded down.
-fn share_of(share: Num, most: Value) -> Value {
+pub fn share_of(share: Num, most: Value) -> Value {
     match most {
         Value::Nothing => Value::Nothing,
         Value::Number(most, _) => Value::plain((most * share).round(Rounding::Floor)),

@@ -26,6 +26,10 @@ impl Reckoner<'_> {
             }
             (Op::Items, [items]) => Value::List(items.items().map_err(|fault| as_a_list(fault, items))?),
             (Op::Index, [of, key]) => index(of, &self.pinned(key)?)?,
+            (Op::Replace, [of, key, value]) => {
+                self.meter.spend(8 * u64::from(of.contents().size))?;
+                replaced(of, &self.pinned(key)?, value.clone())?
+            }
             (Op::Field(name), [of]) => field(of, *name)?,
             (Op::Function(Function::Len), [of]) => Value::int(match &*of {
                 Value::Range(range) => range.count()?.min(i64::MAX as u64) as i64,
@@ -139,6 +143,16 @@ fn index(of: &Value, key: &Value) -> Result<Value> {
         _ => Err(Fault::new(format!("there is no item {position} in a list of {length}"))
             .hint(format!("positions run from 0 to {}", length - 1))),
     }
+}
+
+fn replaced(of: &Value, key: &Value, value: Value) -> Result<Value> {
+    if let Value::Record(record) = of {
+        return record.with(key.as_text()?, value).checked();
+    }
+    let (mut items, position) = (of.items()?.to_vec(), key.number()?.0.whole().unwrap_or(0));
+    index(of, key)?;
+    items[position as usize] = value;
+    Arc::new(items.into_iter().collect::<List>()).checked()
 }
 
 fn entry(record: &Record, key: &str) -> Result<Value> {

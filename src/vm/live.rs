@@ -10,7 +10,7 @@ use super::world::World;
 use crate::fault::{Fault, Result};
 use crate::fight::Probe;
 use crate::num::Num;
-use crate::syntax::ast::Arithmetic;
+use crate::syntax::ast::{Arithmetic, Type};
 use crate::value::code::{Fold, Function, Group, Op};
 use crate::value::{HP, MAX_HP, Shared, Sheet, Style, Value};
 
@@ -192,6 +192,15 @@ impl<'a, 'b> Machine<'a, 'b> {
             }
         }
         Ok(least.ok_or_else(|| Fault::new("`weakest` needs at least one combatant, but the list is empty"))?.0.clone())
+    }
+
+    /// How to roll a value that is about to be stored, unless the state is one that holds dice.
+    pub(super) fn roll_before_storing(&self, stat: Ustr, args: &[Value]) -> Option<Op> {
+        let contents = Some(args[1].contents()).filter(|contents| contents.dice || contents.ranges)?;
+        let stat = self.stage.as_ref()?.cast.field.rules.schema.combatant.get(stat)?;
+        let keeps_ranges = stat.ty == Some(Type::List);
+        let holds_dice = stat.name != "hp" && stat.leaf_type() == Some(&Type::Dice);
+        (!holds_dice && (contents.dice || !keeps_ranges)).then_some(Op::Bind { keeps_ranges })
     }
 
     fn store(

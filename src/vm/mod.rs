@@ -25,11 +25,11 @@ use std::sync::Arc;
 
 pub use matchup::party;
 pub use measure::{is_nearly_certain, with_certainty_of};
-pub use modify::admit;
+pub use modify::{admit, with_leaf};
 pub use refine::{Attempt, Refined, refine};
 use rustc_hash::FxHashMap;
-pub use stage::{Cast, Form, Rows, Stage};
-pub use world::{Outcomes, World};
+pub use stage::{Cast, Form, Rows, Stage, numbered_name};
+pub use world::{Branch, Outcomes, World};
 
 use crate::fault::{Cause, Fault, Result};
 use crate::meter::Meter;

@@ -366,7 +366,8 @@ fn leaf(whole: &Value, keys: &[Arc<str>]) -> Option<Value> {
         .cloned()
 }
 
-fn with_leaf(whole: &Value, keys: &[Arc<str>], value: Value) -> Result<Value> {
+/// `whole` with `value` at the end of `keys`, in records that are made as needed.
+pub fn with_leaf(whole: &Value, keys: &[Arc<str>], value: Value) -> Result<Value> {
     let Some((key, rest)) = keys.split_first() else { return Ok(value) };
     let empty = Record::default();
     let record = match whole {

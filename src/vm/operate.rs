@@ -220,6 +220,14 @@ impl Machine<'_, '_> {
                 let args = self.reckoner(world).pinned_all(args)?;
                 self.host.ask(request, &args)?
             }
+            Op::Amend(op) => {
+                let mut args = self.reckoner(world).pinned_all(args)?;
+                self.apply(&Op::Arithmetic(*op), &mut args)?
+            }
+            Op::Store { stat, .. } if let Some(bind) = self.roll_before_storing(*stat, args) => {
+                let rolled = self.operate(&bind, &mut [args[1].clone()], world)?;
+                return Ok(self.feed(rolled, op, args, 1, world)?);
+            }
             Op::Target => return self.target(world),
             Op::Strike => return self.strike(args, world),
             _ => self.compute(op, args, world)?,

@@ -39,12 +39,13 @@ pub(super) fn needed(op: &Op, position: usize, args: &[Value]) -> Option<Rolling
         (Op::Compare(Comparison::Equal | Comparison::NotEqual), _) if beside_a_list() => ALL_DICE,
         (Op::Compare(_), _) => EVERYTHING,
         (Op::Function(Function::Sort), _) | (Op::Random(Random::Reroll | Random::Pick), 1) => ALL_DICE,
-        (Op::Function(Function::Get), 2) => return None,
+        (Op::Function(Function::Get) | Op::Replace, 2) | (Op::Amend(_) | Op::Matchup, _) => return None,
+        (Op::Replace, 0) => DICE,
         (Op::Function(Function::Len | Function::Reverse | Function::Weakest), _) => DICE,
         (Op::Index | Op::Field(_) | Op::Items | Op::Push | Op::Store { .. } | Op::Random(Random::Pick), 0) => DICE,
         (Op::Random(random), _) if random.die() == Some(position) => return None,
         (Op::Fold(crate::value::code::Fold::Len), 1) => return None,
-        (Op::With | Op::Matchup | Op::Strike, _) => DICE,
+        (Op::With | Op::Strike, _) => DICE,
         (Op::Move | Op::List | Op::Push | Op::Record(_) | Op::Store { .. } | Op::Close(_) | Op::Defer, _) => {
             return None;
         }

@@ -83,15 +83,8 @@ impl Cast {
         }
     }
 
-    /// A name for each combatant, numbered where several share one.
     pub fn name(&self, who: usize) -> String {
-        let label = &self.sheets[who].label;
-        let sharing = |others: &[Shared<Sheet>]| others.iter().filter(|other| other.label == *label).count();
-        if sharing(&self.sheets) > 1 {
-            format!("{label} #{}", sharing(&self.sheets[..=who]))
-        } else {
-            label.to_string()
-        }
+        numbered_name(&self.sheets, who)
     }
 
     /// The changes of one path, as a row for [`Rows::into_table`]. `also` is set besides.
@@ -136,6 +129,13 @@ impl Cast {
         slides.sort_by_key(|slide| slide.roll);
         Ok((edits, slides))
     }
+}
+
+/// A combatant's name, numbered where several share it.
+pub fn numbered_name(sheets: &[Shared<Sheet>], who: usize) -> String {
+    let label = &sheets[who].label;
+    let sharing = |others: &[Shared<Sheet>]| others.iter().filter(|other| other.label == *label).count();
+    if sharing(sheets) > 1 { format!("{label} #{}", sharing(&sheets[..=who])) } else { label.to_string() }
 }
 
 pub type Edits = SmallVec<[Edit; 2]>;

@@ -43,6 +43,11 @@ pub struct Branch {
 const WHOLE_ROLL: Piece = Piece { low: Num::ZERO, high: Num::ONE };
 
 impl World {
+    /// Whether the fight's state is as it was.
+    pub fn is_untouched(&self) -> bool {
+        self.changes.is_empty()
+    }
+
     pub(super) fn change(&self, cell: usize) -> Option<&Change> {
         self.changes.binary_search_by_key(&cell, |(cell, _)| *cell).ok().map(|at| &self.changes[at].1)
     }

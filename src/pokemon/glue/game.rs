@@ -77,7 +77,7 @@ impl Game for Pokemon {
         Ok(lines)
     }
 
-    fn notes(&self, matchup: &Matchup, scope: Scope) -> Vec<String> {
+    fn notes(&self, matchup: &Matchup, scope: Scope, _: &Meter) -> Vec<String> {
         let Ok(battle) = bout::battle(matchup, scope) else { return Vec::new() };
         let caveats = battle.caveats(Caveat::Note, |who| bout::attacks(&battle, scope, who));
         battle.describe_order().into_iter().chain(caveats).collect()

@@ -39,11 +39,15 @@ pub fn describe(report: &Report) -> Document {
         Detail::Best { variables, tried } => best(report, variables, *tried, words),
         Detail::BreakEven { variable, both_sides } => {
             let answer = format!("{variable} = {}", words.closely(&report.value).text);
-            vec![verdict(answer, format!(" breaks even: both sides come to {}", words.value(both_sides).text))]
+            let meaning = match both_sides {
+                Value::Nothing => " is where the sides cross".to_owned(),
+                value => format!(" breaks even: both sides come to {}", words.value(value).text),
+            };
+            vec![verdict(answer, meaning)]
         }
         Detail::Compare(found) => compare::compare(found),
         Detail::Explain(found) => story::explain(found, words),
-        Detail::Trace { seed, blows, ending, .. } => story::trace(*seed, blows, ending),
+        Detail::Trace { seed, blows, ending } => story::trace(*seed, blows, ending),
     };
     let is_story = matches!(report.detail, Detail::Trace { .. });
     if !is_plain_value && !is_story {
@@ -77,6 +81,7 @@ fn caveat(report: &Report) -> Option<Block> {
             format!("≈ worked out on a grid, to within about {}{unit}", number::significant(error, 1))
         }
         Accuracy::Grid { .. } => "≈ worked out on a grid".into(),
+        Accuracy::FromSamples => "≈ worked out from sampled answers".into(),
         Accuracy::Sampled { low, high, times, seed, .. } => {
             let end = if is_percent { number::percent } else { number::number };
             let interval = match (is_percent, low <= 0.0, high >= 1.0) {

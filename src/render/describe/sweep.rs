@@ -23,12 +23,13 @@ pub fn sweep(sweep: &Sweep) -> Vec<Block> {
 
 /// What the marks on inexact cells mean.
 pub fn legend<'a>(figures: impl Iterator<Item = &'a Figure>) -> Vec<Block> {
-    let mut on_grid = false;
+    let (mut on_grid, mut from_samples) = (false, false);
     let mut samples: Option<(Option<u64>, Option<u64>)> = None;
     for figure in figures {
         match figure.accuracy {
             Accuracy::Exact => {}
             Accuracy::Grid { .. } => on_grid = true,
+            Accuracy::FromSamples => from_samples = true,
             Accuracy::Sampled { times, seed, .. } => {
                 let (all_times, all_seeds) = samples.unwrap_or((Some(times), Some(seed)));
                 samples = Some((all_times.filter(|&all| all == times), all_seeds.filter(|&all| all == seed)));
@@ -40,7 +41,9 @@ pub fn legend<'a>(figures: impl Iterator<Item = &'a Figure>) -> Vec<Block> {
         let seed = seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
         format!("sampled: ± is the 95% interval{times}{seed}")
     });
-    on_grid.then(|| "≈ worked out on a grid".into()).into_iter().chain(sampled).map(Block::Note).collect()
+    let on_grid = on_grid.then(|| "≈ worked out on a grid".into());
+    let from_samples = from_samples.then(|| "≈ worked out from sampled answers".into());
+    [on_grid, from_samples, sampled].into_iter().flatten().map(Block::Note).collect()
 }
 
 fn variable(value: &Value) -> Cell {

@@ -68,7 +68,7 @@ impl Wording {
         let text = match (self.0, value) {
             (Accuracy::Sampled { .. }, Value::Percent(0.0)) => "none seen".into(),
             (Accuracy::Sampled { .. }, Value::Percent(1.0)) => "all seen".into(),
-            (Accuracy::Grid { .. }, _) => number::roughly(value, text),
+            (Accuracy::Grid { .. } | Accuracy::FromSamples, _) => number::roughly(value, text),
             _ => text,
         };
         Cell::new(text, value.clone())

@@ -58,7 +58,7 @@ impl Answers {
         }
         let mut finder = Finder { script: source, wordings: HashMap::new() };
         let options = Options { mode: Mode::Run, detail: false, sightings: true, ..options.clone() };
-        script.run(&mut Engine::new(files, options), &mut |event| match event {
+        Engine::new(files, options).run_script(&script, &mut |event| match event {
             Event::Sighting(seen) => {
                 answers.queries.push(finder.found(seen.place, seen.test, seen.loops, seen.headline))
             }

@@ -82,6 +82,7 @@ fn interval(figure: &Figure) -> Option<(f64, f64)> {
         Accuracy::Exact => (middle, middle),
         Accuracy::Grid { error } => (middle - error, middle + error),
         Accuracy::Sampled { low, high, .. } => (low, high),
+        Accuracy::FromSamples => (f64::NEG_INFINITY, f64::INFINITY),
     })
 }
 

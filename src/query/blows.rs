@@ -1,0 +1,159 @@
+//! How one attack can go, summed up in the same way from either driver.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::subject::{CLOSE_CHANCE, Subject, accuracy, attempt};
+use crate::dist::{Dist, Piece, Seen, Spread, both, share};
+use crate::fault::{Fault, Result};
+use crate::fight::{self, Blow, Brief, Keep, Opening, OutcomeKind, Runner, Scope};
+use crate::meter::Meter;
+use crate::process::{Merge, Precision, Trials};
+use crate::report::Accuracy;
+use crate::vm::refine;
+
+const LEAST_STEPS: u32 = 32;
+
+pub struct Summary {
+    pub damage: Spread,
+    /// Each with its weight and its damage: misses first, then hit, crit and the named ones.
+    pub outcomes: Vec<(OutcomeKind, f64, Spread)>,
+}
+
+/// One attack by each side that attacks.
+pub struct Exchange {
+    pub attacks: Vec<Summary>,
+    /// Weights, by whether the first lands and then whether the second does.
+    pub landing: [[f64; 2]; 2],
+}
+
+impl Summary {
+    fn of(blows: &Dist<Blow>) -> Self {
+        let mut kinds = IndexMap::<OutcomeKind, Dist<Piece>, FxBuildHasher>::default();
+        blows.iter().for_each(|(blow, chance)| kinds.entry(blow.kind).or_default().push((blow.damage, *chance)));
+        let outcome =
+            |(kind, pieces): (_, Dist<Piece>)| (kind, pieces.iter().map(|piece| piece.1).sum(), Spread::new(pieces));
+        let damage = Spread::new(blows.iter().map(|(blow, chance)| (blow.damage, *chance)).collect());
+        Self::sorted(damage, kinds.into_iter().map(outcome).collect())
+    }
+
+    fn sorted(damage: Spread, mut outcomes: Vec<(OutcomeKind, f64, Spread)>) -> Self {
+        let rank = |name: &str| ["miss", "hit", "crit"].iter().position(|usual| *usual == name).unwrap_or(usize::MAX);
+        outcomes.sort_by_key(|(kind, ..)| (kind.landed, rank(&kind.name), kind.name.as_str()));
+        Self { damage, outcomes }
+    }
+
+    /// The share of all attacks whose outcome passes `test`.
+    pub fn rate(&self, test: impl Fn(OutcomeKind) -> bool) -> f64 {
+        let weight =
+            |wanted| self.outcomes.iter().filter(|(kind, ..)| test(*kind) == wanted).map(|outcome| outcome.1).sum();
+        share(weight(true), weight(false))
+    }
+
+    fn take_ends_from(&mut self, ends: &Summary) {
+        (self.damage.min, self.damage.max) = (ends.damage.min, ends.damage.max);
+        for (kind, _, damage) in &mut self.outcomes {
+            if let Some((.., ends)) = ends.outcomes.iter().find(|(other, ..)| other == kind) {
+                (damage.min, damage.max) = (ends.min, ends.max);
+            }
+        }
+    }
+}
+
+impl Exchange {
+    /// Under [`Scope::Exchange`] both sides attack, and otherwise only the first.
+    pub fn exactly(subject: &Subject, scope: Scope, warn: &dyn Fn(Fault)) -> Result<(Self, Accuracy)> {
+        let (meter, mut brief) = (subject.context.budget.meter(), Brief { scope, keep: Keep::default() });
+        let mut at = |precision| {
+            subject.exactly(&mut brief, precision, warn, |fight, _| {
+                Ok(attempt(Self::at_one_precision(&fight, &meter)?, &fight.codec, LEAST_STEPS, Self::figures))
+            })
+        };
+        let mut refined = refine(&mut at)?;
+        if refined.error.is_some() {
+            let ends = at(Precision::Ends)?.value;
+            refined.value.attacks.iter_mut().zip(&ends.attacks).for_each(|(attack, ends)| attack.take_ends_from(ends));
+        }
+        let accuracy = accuracy(&refined);
+        Ok((refined.value, accuracy))
+    }
+
+    fn at_one_precision(fight: &fight::Fight, meter: &Meter) -> Result<Self> {
+        let opening = Opening::new(fight, meter)?;
+        let (mut blows, mut landing) = (vec![Dist::new(); attackers(fight)], [[0.0; 2]; 2]);
+        for (cells, chance) in &opening.states {
+            let mut lands = [[0.0; 2]; 2];
+            for (side, blows) in blows.iter_mut().enumerate() {
+                for (blow, onward) in opening.attack(side, cells, meter)? {
+                    lands[side][usize::from(blow.kind.landed)] += onward;
+                    blows.push((blow, both(*chance, onward)));
+                }
+                meter.room_for(3 * size_of_val(&blows[..]) as u64)?;
+            }
+            for (first, second) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+                if lands[0][first] > 0.0 && lands[1][second] > 0.0 {
+                    landing[first][second] += both(*chance, both(lands[0][first], lands[1][second]));
+                }
+            }
+        }
+        Ok(Self { attacks: blows.iter().map(Summary::of).collect(), landing })
+    }
+
+    fn figures(&self) -> Vec<(f64, f64)> {
+        let watched =
+            |Summary { damage, .. }: &Summary| (damage.mean, CLOSE_CHANCE * damage.sd.max(1e-3 * damage.mean));
+        let headline = (self.attacks.len() == 2).then_some((self.landing[1][0], CLOSE_CHANCE));
+        let rates = self.attacks.iter().map(|attack| (attack.rate(|kind| kind.landed), CLOSE_CHANCE));
+        headline.into_iter().chain(self.attacks.iter().map(watched)).chain(rates).collect()
+    }
+
+    pub fn sampled(subject: &Subject, scope: Scope, trials: Trials, warn: &dyn Fn(Fault)) -> Result<Self> {
+        let (fight, _) = subject.for_sampling(scope, warn)?;
+        let sides = attackers(&fight);
+        let seen = fight::sample(&fight, trials, &subject.context.budget, |runner: &mut Runner, seen: &mut Sample| {
+            runner.play(None)?;
+            let mut lands = [0; 2];
+            for (side, lands) in lands.iter_mut().enumerate().take(sides) {
+                let blow = runner.attack(side)?;
+                seen.kinds[side].entry(blow.kind).or_default().add(blow.damage.low);
+                *lands = usize::from(blow.kind.landed);
+            }
+            seen.landing[lands[0]][lands[1]] += 1.0;
+            Ok(())
+        })?;
+        let summary = |kinds: &Kinds| {
+            let mut all = Seen::default();
+            kinds.values().for_each(|seen| all.merge(seen));
+            Summary::sorted(
+                all.spread(),
+                kinds.iter().map(|(kind, seen)| (*kind, seen.count as f64, seen.spread())).collect(),
+            )
+        };
+        Ok(Self { attacks: seen.kinds[..sides].iter().map(summary).collect(), landing: seen.landing })
+    }
+}
+
+fn attackers(fight: &fight::Fight) -> usize {
+    if fight.brief.scope == Scope::Exchange { 2 } else { 1 }
+}
+
+type Kinds = IndexMap<OutcomeKind, Seen, FxBuildHasher>;
+
+#[derive(Default)]
+struct Sample {
+    kinds: [Kinds; 2],
+    landing: [[f64; 2]; 2],
+}
+
+impl Merge for Sample {
+    fn merge(&mut self, later: Self) {
+        for (kinds, later) in self.kinds.iter_mut().zip(later.kinds) {
+            later.iter().for_each(|(kind, seen)| kinds.entry(*kind).or_default().merge(seen));
+        }
+        self.landing
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(later.landing.as_flattened())
+            .for_each(|(sum, more)| *sum += more);
+    }
+}

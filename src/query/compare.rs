@@ -1,0 +1,69 @@
+//! `compare`: each attacker against each defender.
+
+use super::asker::{Asker, Looseness};
+use super::attack::Attack;
+use super::fields::Finished;
+use super::space::Space;
+use super::subject::Subject;
+use super::{fight, ohko};
+use crate::fault::{Fault, Result};
+use crate::limits;
+use crate::report::{Comparison, Detail, Pairing};
+use crate::source::Span;
+use crate::syntax::ast::Question;
+use crate::value::{Answer, Shared, Sheet, Value};
+use crate::vm::party;
+
+pub fn compare(args: &[Value], span: Span, asker: &Asker) -> Result<Value> {
+    let (sides, field) = match args {
+        [Value::Matchup(matchup)] => (matchup.sides.clone(), matchup.field.clone().map(Value::Sheet)),
+        [first, second, field @ ..] => {
+            ([party(first, limits::ITEMS)?, party(second, limits::ITEMS)?], field.first().cloned())
+        }
+        _ => return Err(args[0].is_not("a matchup").hint("name both sides, as in `compare [a, b] vs [c, d]`")),
+    };
+    let lists = sides.each_ref().map(|side| Value::list(side.iter().cloned().map(Value::Sheet)));
+    let space = Space::new(&["attacker".into(), "defender".into()], &lists, &Value::Nothing);
+    let (mut pairings, mut rows) = (Vec::new(), Vec::new());
+    let cell = |pair: &[Value], asker: &Asker| pairing(pair, field.as_ref(), span, asker);
+    space.search(asker, cell, |found| {
+        let (pairing, row) = found.unzip();
+        pairings.extend(pairing);
+        rows.extend(row);
+        Ok(())
+    })?;
+
+    let [attackers, defenders] =
+        sides.map(|side| side.iter().map(|member: &Shared<Sheet>| member.title()).collect::<Vec<_>>());
+    let cells = pairings.chunks(defenders.len()).map(<[Pairing]>::to_vec).collect();
+    let detail = Detail::Compare(Comparison { attackers, defenders, cells });
+    let headline = Fault::new("a comparison has no one number").hint("read its `.rows`, or ask about one pair");
+    let body = Finished { fields: vec![("rows".to_owned(), Value::list(rows))], detail, notes: Vec::new() };
+    Ok(Answer::value("compare", Err(headline), asker.looseness().accuracy(), body))
+}
+
+/// One cell, for the report and as a record.
+fn pairing(pair: &[Value], field: Option<&Value>, span: Span, asker: &Asker) -> Result<(Pairing, Value)> {
+    let matchup = asker.with_machine(u64::MAX, |machine| machine.matchup(&pair[0], &pair[1], field))?;
+    let subject = Subject { matchup: Shared::new(matchup), context: asker.context.clone() };
+    let attack = Attack::of(subject.clone(), "compare", None, asker)?;
+    let (min, max) = (attack.damage().min, attack.damage().max);
+    let mut answers = vec![("mean", attack.answer())];
+    if subject.need_hp(1).is_ok() {
+        answers.push(("ohko", ohko::ohko(subject.clone(), None, asker)?));
+        answers.push(("ttk", fight::answer(Question::Ttk, subject, None, None, asker)?));
+    }
+
+    let mut row = vec![("attacker", pair[0].clone()), ("defender", pair[1].clone())];
+    for (name, answer) in &answers {
+        let figure = Asker::new(asker.context, Looseness::Exact);
+        figure.note_accuracy_of(answer);
+        figure.sight(span, answer);
+        asker.absorb(figure.finish(), || vec![("figure".to_owned(), crate::report::Value::Named((*name).to_owned()))]);
+        row.push((name, answer.clone().headline()?));
+    }
+    row.splice(3..3, [("min", Value::plain(min)), ("max", Value::plain(max))]);
+    let figure = |at: usize| answers.get(at).map(|(_, answer)| Looseness::Exact.figure(answer));
+    let mean = Looseness::Exact.figure(&answers[0].1);
+    Ok((Pairing { mean, min: min.to_f64(), max: max.to_f64(), ohko: figure(1), ttk: figure(2) }, Value::record(row)))
+}

@@ -1,0 +1,287 @@
+//! The questions about whole rounds: `expect ... within`, `ko?`, `ttk` and `win?`.
+
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::asker::Asker;
+use super::fields::{self, Fields, OF_CHANCE, OF_SPREAD, optional};
+use super::played::{self, Measure, Played};
+use super::sampled;
+use super::subject::{EXTRA_STEPS, Subject};
+use crate::dist::{Piece, Spread, share};
+use crate::fault::{Fault, Result};
+use crate::fight::{Endings, Scope};
+use crate::meter::Meter;
+use crate::num::Num;
+use crate::process::Trials;
+use crate::report::{self, Accuracy, Detail, Knockout, RoundOdds};
+use crate::syntax::ast::Question;
+use crate::value::{Answer, Body, Description, Style, Value};
+use crate::vm::Host;
+
+const ENDINGS: [&str; 4] = ["win", "lose", "draw", "unfinished"];
+/// The share of fights that may be missing from the dice of `rounds`, and from a printed table.
+const UNROLLED: f64 = 1e-15;
+const UNSHOWN: f64 = 1e-4;
+
+struct Rounds {
+    question: Question,
+    played: Played,
+    accuracy: Accuracy,
+    /// The fields that have been read, since some are dear.
+    known: Mutex<FxHashMap<String, Value>>,
+}
+
+pub fn answer(
+    question: Question,
+    subject: Subject,
+    within: Option<u32>,
+    trials: Option<Trials>,
+    asker: &Asker,
+) -> Result<Value> {
+    let (scope, needs_hp) = match question {
+        Question::Expect => (Scope::Damage, 0..0),
+        Question::Win => (Scope::Whole, 0..2),
+        _ => (Scope::OneSided, 1..2),
+    };
+    needs_hp.into_iter().try_for_each(|side| subject.need_hp(side))?;
+    let warn = |warning| asker.warn(warning);
+    let played = match trials {
+        Some(trials) => Played::sampled(subject, scope, within, trials, &warn)?,
+        None => Played::exactly(subject, scope, within, u64::MAX, &warn)?,
+    };
+    let accuracy = played.grid_error.map_or(Accuracy::Exact, |error| Accuracy::Grid { error });
+    let mut rounds = Rounds { question, played, accuracy, known: Mutex::default() };
+    let headline = rounds.field(rounds.names()[0])?.unwrap_or_default();
+    if let Some(trials) = trials {
+        rounds.accuracy = rounds.accuracy_of_sample(headline.number()?.0.to_f64(), trials)?;
+    }
+    Ok(Answer::value(question.word(), Ok(headline), rounds.accuracy, rounds))
+}
+
+impl Rounds {
+    /// The headline first.
+    fn names(&self) -> &'static [&'static str] {
+        match self.question {
+            Question::Expect => &["mean", "min", "max", "sd", "median", "damage", "net", "kills"],
+            Question::Ko => &OF_CHANCE,
+            Question::Ttk => &["mean", "min", "median", "rounds", "unfinished"],
+            _ => &["win", "lose", "draw", "unfinished", "rounds", "hp_left", "first", "second"],
+        }
+    }
+
+    fn accuracy_of_sample(&self, headline: f64, trials: Trials) -> Result<Accuracy> {
+        let meter = self.played.spare_meter();
+        Ok(match self.question {
+            Question::Expect => sampled::of_mean(&self.played.spread(Measure::Damage, &meter)?, trials),
+            Question::Ttk if headline.is_finite() => sampled::of_mean(&self.lengths(&meter)?, trials),
+            Question::Ttk => {
+                Accuracy::Sampled { error: 0.0, low: headline, high: headline, times: trials.times, seed: trials.seed }
+            }
+            _ => sampled::of_chance(headline, trials),
+        })
+    }
+
+    fn work_out(&self, name: &'static str, meter: &Meter) -> Result<Option<Value>> {
+        let Self { played, question, .. } = self;
+        let Endings { win, lose, draw, unfinished } = played.endings;
+        let dice = |faces| fields::dice(&played.report, name, faces);
+        let measured = |measure| -> Result<Value> { Ok(dice(fields::faces(&played.spread(measure, meter)?))) };
+        let round = |round: Option<usize>| round.map_or(Value::float(f64::INFINITY), |round| Value::int(round as i64));
+        Ok(Some(match (question, name) {
+            (Question::Ko, _) => return fields::of_chance(played.endings.knockout(), self.accuracy, name),
+            (Question::Ttk, "mean") => match played.mean_rounds {
+                Some(mean) if lose == 0.0 && !played.can_stall => Value::float(mean),
+                _ => Value::float(f64::INFINITY),
+            },
+            (Question::Ttk, "min") => round(played.earliest_knockout(meter)?),
+            (Question::Ttk, "median") => round(self.median(meter)?),
+            (Question::Ttk, "unfinished") => Value::chance(share(lose + unfinished, win + draw)),
+            (_, "win") => Value::chance(win),
+            (_, "lose") => Value::chance(lose),
+            (_, "draw") => Value::chance(draw),
+            (_, "unfinished") => Value::chance(unfinished),
+            (_, "rounds") => dice(fields::faces(&self.lengths(meter)?)),
+            (_, "damage") => measured(Measure::Damage)?,
+            (_, "net") => measured(Measure::Net)?,
+            (_, "kills") => measured(Measure::Kills)?,
+            (_, "hp_left") => measured(Measure::HpLeft)?,
+            (_, "first") => dice(played.survivors(0, meter)?),
+            (_, "second") => dice(played.survivors(1, meter)?),
+            (_, "min" | "max") => {
+                return Ok(fields::of_spread(&played.spread_with_ends(Measure::Damage, meter)?, Style::Plain, name));
+            }
+            _ => return Ok(fields::of_spread(&played.spread(Measure::Damage, meter)?, Style::Plain, name)),
+        }))
+    }
+
+    /// The lengths of the fights that end; for `ttk`, of those in which the second side falls.
+    fn lengths(&self, meter: &Meter) -> Result<Spread> {
+        let counted =
+            |round: &Endings| if self.question == Question::Ttk { round.win + round.draw } else { round.ended() };
+        if counted(&self.played.endings) == 0.0 {
+            return Err(Fault::new("none of these fights ends, so there are no `rounds` to count")
+                .hint("`.unfinished` is the chance that a fight does not end"));
+        }
+        let rounds = self.played.history(UNROLLED, meter)?.rounds;
+        let lengths = rounds.iter().zip(0..).map(|(round, length)| (Piece::point(Num::int(length)), counted(round)));
+        Ok(Spread::new(lengths.filter(|(_, chance)| *chance > 0.0).collect()))
+    }
+
+    /// The first round by which the second side has fallen in half of all fights.
+    fn median(&self, meter: &Meter) -> Result<Option<usize>> {
+        const HALF: f64 = 0.5 - 1e-12;
+        let spare = self.played.endings.knockout() - HALF;
+        if spare < 0.0 {
+            return Ok(None);
+        }
+        let mut fallen = 0.0;
+        Ok(self.played.history(spare, meter)?.rounds.iter().position(|round| {
+            fallen += round.win + round.draw;
+            fallen >= HALF
+        }))
+    }
+
+    fn by_round(&self) -> Result<Vec<RoundOdds>> {
+        let Some(history) = optional(self.played.history(UNSHOWN, &self.played.spare_meter()))? else {
+            return Ok(Vec::new());
+        };
+        let mut later = vec![history.later + self.played.endings.unfinished; history.rounds.len()];
+        for round in (1..later.len()).rev() {
+            later[round - 1] = later[round] + history.rounds[round].ended();
+        }
+        let mut so_far = Endings::default();
+        let odds = history.rounds.iter().zip(later).map(|(round, unfinished)| {
+            so_far = so_far.plus(*round);
+            let Endings { win, lose, draw, .. } = Endings { unfinished, ..so_far }.shares();
+            RoundOdds { win, lose, draw }
+        });
+        let mut odds: Vec<RoundOdds> = odds.collect();
+        // A fight that is over in the set-up shows as over after round 1.
+        odds.drain(..usize::from(odds.len() > 1));
+        if self.played.grid_error.is_some() {
+            self.keep_from_certainty(&mut odds)?;
+        }
+        Ok(odds)
+    }
+
+    /// A grid may rule out what is only very unlikely.
+    fn keep_from_certainty(&self, odds: &mut [RoundOdds]) -> Result<()> {
+        let earliest = optional(self.played.earliest_knockout(&self.played.spare_meter()))?.flatten().unwrap_or(0);
+        let is_final = |round: usize| self.played.within == Some(round as u32);
+        for (odds, round) in odds.iter_mut().zip(1..) {
+            odds.win = match round < earliest {
+                _ if is_final(round) => self.played.endings.win,
+                true => 0.0,
+                false if self.played.endings.win == 0.0 => 0.0,
+                false => crate::vm::with_certainty_of(odds.win, 0.5),
+            };
+        }
+        Ok(())
+    }
+
+    fn damage(&self, fields: &mut Fields) -> Result<Detail> {
+        let (played, meter) = (&self.played, self.played.subject.context.budget.meter());
+        let damage = fields::drawn(&played.spread_with_ends(Measure::Damage, &meter)?, Style::Plain);
+        let (net, kills) = (played.spread(Measure::Net, &meter)?.mean, played.spread(Measure::Kills, &meter)?);
+        let numbers = [damage.mean, damage.min, damage.max, damage.sd, damage.median, net, kills.mean];
+        fields.extend(
+            fields::named(OF_SPREAD.into_iter().chain(["net", "kills"]))
+                .into_iter()
+                .zip(numbers.map(report::Value::Number)),
+        );
+        let (sides, rounds) = (played.subject.sides(), played.within.unwrap_or(0));
+        Ok(Detail::Damage { sides, rounds, damage, net, kills: fields::drawn(&kills, Style::Plain) })
+    }
+
+    fn knockout(&self) -> Result<Detail> {
+        let Played { subject, within, .. } = &self.played;
+        let by_round = self.by_round()?;
+        let other =
+            |other| Ok(Played::exactly(other, Scope::OneSided, *within, EXTRA_STEPS, &drop)?.endings.knockout());
+        let (alternatives, lines) = (played::alternatives(subject, other)?, played::lines(subject, Scope::OneSided)?);
+        Ok(Detail::Knockout(Box::new(Knockout {
+            sides: subject.sides(),
+            within: *within,
+            by_round,
+            alternatives,
+            lines,
+        })))
+    }
+
+    fn time_to_kill(&self, fields: &Fields) -> Result<Detail> {
+        let number = |name: &str| match fields.get(name) {
+            Some(report::Value::Number(number) | report::Value::Percent(number)) => *number,
+            _ => f64::INFINITY,
+        };
+        let (sides, by_round) = (self.played.subject.sides(), self.by_round()?);
+        Ok(Detail::TimeToKill {
+            sides,
+            min: number("min"),
+            median: number("median"),
+            unfinished: number("unfinished"),
+            by_round,
+        })
+    }
+
+    fn fight(&self, fields: &mut Fields, detail: bool) -> Result<Detail> {
+        let played = &self.played;
+        let rounds = match played.mean_rounds {
+            None => optional(self.lengths(&played.spare_meter()))?.map(|lengths| lengths.mean),
+            known => known,
+        };
+        let hp_left = optional(played.spread(Measure::HpLeft, &played.spare_meter()))?.map(|left| left.mean);
+        for (name, mean) in [("rounds", rounds), ("hp_left", hp_left)] {
+            fields.insert(name.to_owned(), mean.map_or(report::Value::Nothing, report::Value::Number));
+        }
+        let Endings { win, lose, draw, unfinished } = played.endings;
+        let (sides, by_round) = (played.subject.sides(), if detail { self.by_round()? } else { Vec::new() });
+        Ok(Detail::Fight(Box::new(report::Fight {
+            sides,
+            within: played.within,
+            win,
+            lose,
+            draw,
+            unfinished,
+            rounds,
+            hp_left,
+            by_round,
+        })))
+    }
+}
+
+impl Body for Rounds {
+    fn field(&self, name: &str) -> Result<Option<Value>> {
+        let Some(&name) = self.names().iter().find(|known| **known == name) else { return Ok(None) };
+        let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(value) = known().get(name) {
+            return Ok(Some(value.clone()));
+        }
+        let value = self.work_out(name, &self.played.subject.context.budget.meter())?;
+        known().extend(value.clone().map(|value| (name.to_owned(), value)));
+        Ok(value)
+    }
+
+    fn field_names(&self) -> Vec<String> {
+        fields::named(self.names().iter().copied())
+    }
+
+    fn describe(&self, detail: bool) -> Result<Description> {
+        let (scope, listed): (_, &[&str]) = match self.question {
+            Question::Expect => (Scope::Damage, &[]),
+            Question::Ko => (Scope::OneSided, &OF_CHANCE),
+            Question::Ttk => (Scope::OneSided, &["mean", "min", "median", "unfinished"]),
+            _ => (Scope::Whole, &ENDINGS),
+        };
+        let mut fields = fields::listed(self, listed.iter().copied())?;
+        let detail = match self.question {
+            Question::Expect => self.damage(&mut fields)?,
+            Question::Ko if detail => self.knockout()?,
+            Question::Ttk if detail => self.time_to_kill(&fields)?,
+            Question::Ko | Question::Ttk => Detail::Plain,
+            _ => self.fight(&mut fields, detail)?,
+        };
+        Ok(Description { fields, detail, notes: self.played.subject.notes(scope) })
+    }
+}

@@ -1,0 +1,99 @@
+//! `ohko? a vs b`: whether one attack fells the defender.
+
+use super::asker::Asker;
+use super::fields::{self, OF_CHANCE};
+use super::subject::{CLOSE_CHANCE, Subject, accuracy, attempt};
+use super::{played, sampled};
+use crate::dist::{both, share};
+use crate::fault::{Fault, Result};
+use crate::fight::{self, Brief, Keep, Opening, Runner, Scope};
+use crate::process::{Merge, Precision, Trials};
+use crate::report::{Accuracy, Detail, Knockout, RoundOdds};
+use crate::value::{Answer, Body, Description, Value};
+use crate::vm::{Host, is_nearly_certain, refine, with_certainty_of};
+
+const LEAST_STEPS: u32 = 32;
+
+struct Ohko {
+    subject: Subject,
+    chance: f64,
+    accuracy: Accuracy,
+}
+
+pub fn ohko(subject: Subject, trials: Option<Trials>, asker: &Asker) -> Result<Value> {
+    subject.need_pair("ohko?")?;
+    subject.need_hp(1)?;
+    let warn = |warning| asker.warn(warning);
+    let (chance, accuracy) = match trials {
+        Some(trials) => by_sampling(&subject, trials, &warn)?,
+        None => exactly(&subject, &warn)?,
+    };
+    Ok(Answer::value("ohko?", Ok(Value::chance(chance)), accuracy, Ohko { subject, chance, accuracy }))
+}
+
+fn exactly(subject: &Subject, warn: &dyn Fn(Fault)) -> Result<(f64, Accuracy)> {
+    let (meter, mut brief) = (subject.context.budget.meter(), Brief { scope: Scope::Knockout, keep: Keep::default() });
+    let mut at = |precision| {
+        subject.exactly(&mut brief, precision, warn, |fight, _| {
+            let (opening, mut falls, mut stands) = (Opening::new(&fight, &meter)?, 0.0, 0.0);
+            for (cells, chance) in &opening.states {
+                for (blow, onward) in opening.attack(0, cells, &meter)? {
+                    let weight = |share: f64| if share > 0.0 { both(*chance, both(onward, share)) } else { 0.0 };
+                    (falls, stands) = (falls + weight(blow.fells.0), stands + weight(blow.fells.1));
+                }
+            }
+            Ok(attempt(share(falls, stands), &fight.codec, LEAST_STEPS, |&chance| vec![(chance, CLOSE_CHANCE)]))
+        })
+    };
+    let mut refined = refine(&mut at)?;
+    if refined.error.is_some() && is_nearly_certain(refined.value) {
+        refined.value = with_certainty_of(refined.value, at(Precision::Ends)?.value);
+    }
+    Ok((refined.value, accuracy(&refined)))
+}
+
+#[derive(Default)]
+struct Falls(f64);
+
+impl Merge for Falls {
+    fn merge(&mut self, later: Self) {
+        self.0 += later.0;
+    }
+}
+
+fn by_sampling(subject: &Subject, trials: Trials, warn: &dyn Fn(Fault)) -> Result<(f64, Accuracy)> {
+    let (fight, _) = subject.for_sampling(Scope::Knockout, warn)?;
+    let Falls(falls) =
+        fight::sample(&fight, trials, &subject.context.budget, |runner: &mut Runner, falls: &mut Falls| {
+            runner.play(None)?;
+            falls.0 += runner.attack(0)?.fells.0;
+            Ok(())
+        })?;
+    let chance = falls / trials.times as f64;
+    Ok((chance, sampled::of_chance(chance, trials)))
+}
+
+impl Body for Ohko {
+    fn field(&self, name: &str) -> Result<Option<Value>> {
+        fields::of_chance(self.chance, self.accuracy, name)
+    }
+
+    fn field_names(&self) -> Vec<String> {
+        fields::named(OF_CHANCE)
+    }
+
+    fn describe(&self, detail: bool) -> Result<Description> {
+        let subject = &self.subject;
+        let knockout = || -> Result<Knockout> {
+            Ok(Knockout {
+                sides: subject.sides(),
+                within: None,
+                by_round: vec![RoundOdds { win: self.chance, ..RoundOdds::default() }],
+                alternatives: played::alternatives(subject, |other| Ok(exactly(&other, &drop)?.0))?,
+                lines: played::lines(subject, Scope::Knockout)?,
+            })
+        };
+        let detail = if detail { Detail::Knockout(Box::new(knockout()?)) } else { Detail::Plain };
+        Ok(Description { fields: fields::listed(self, OF_CHANCE)?, detail, notes: subject.notes(Scope::Knockout) })
+    }
+}

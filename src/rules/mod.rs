@@ -1,0 +1,106 @@
+//! Rules that are written in the language, put on the fight loop.
+
+mod bout;
+mod cast;
+mod initiative;
+mod working;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use ustr::Ustr;
+
+use crate::dist::share;
+use crate::fault::{Fault, Result};
+use crate::fight::{Act, Battle, Brief, Fight, Keep, Opening, Order, Scene, Scope};
+use crate::game::{Bout, Game};
+use crate::meter::Meter;
+use crate::process::Precision;
+use crate::report::Working;
+use crate::source::Span;
+use crate::syntax::ast::Hook;
+use crate::value::code::{Code, Instruction, Op};
+use crate::value::{Matchup, Style, Value};
+use bout::ScriptedBout;
+
+pub struct Scripted;
+
+impl Game for Scripted {
+    fn bout(&self, matchup: &Matchup, brief: Brief, _: &dyn Fn(Fault)) -> Result<Arc<dyn Bout>> {
+        Ok(Arc::new(ScriptedBout::new(matchup, brief)?))
+    }
+
+    fn working(&self, matchup: &Matchup, quote: &dyn Fn(Span) -> String, meter: &Meter) -> Result<Vec<Working>> {
+        let (bout, fight) = for_one_attack(matchup)?;
+        working::of(&bout, &fight, quote, meter)
+    }
+
+    fn outcome_names(&self, matchup: &Matchup) -> Vec<Ustr> {
+        let (mut names, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut closures = Vec::from_iter(matchup.rules().hook(Hook::Attack));
+        while let Some(closure) = closures.pop() {
+            if seen.insert(&closure.code) {
+                name_outcomes(&closure.code, &mut names);
+                let inner = |value| if let &Value::Closure(ref inner) = value { Some(inner) } else { None };
+                closures.extend(closure.captured.iter().filter_map(inner));
+            }
+        }
+        names
+    }
+
+    fn notes(&self, matchup: &Matchup, scope: Scope, meter: &Meter) -> Vec<String> {
+        let rules = matchup.rules();
+        let leader = |side: usize| format!("{} acts first.", matchup.side_title(side));
+        vec![match rules.hook(Hook::Initiative) {
+            _ if scope != Scope::Whole => return Vec::new(),
+            _ if rules.simultaneous => "Both sides act at the same time.".to_owned(),
+            None => leader(0),
+            Some(_) => match chance_to_lead(matchup, meter) {
+                Ok(1.0) => leader(0),
+                Ok(0.0) => leader(1),
+                Ok(chance) if (1e-4..=1.0 - 1e-4).contains(&chance) => {
+                    let chance = Value::Number(crate::num::Num::float(chance), Style::Percent).rounded();
+                    format!("By initiative, {} acts first {chance} of the time.", matchup.side_title(0))
+                }
+                _ => "Initiative decides who acts first.".to_owned(),
+            },
+        }]
+    }
+}
+
+fn for_one_attack(matchup: &Matchup) -> Result<(Arc<ScriptedBout>, Fight)> {
+    let brief = Brief { scope: Scope::Attack, keep: Keep::ALL };
+    let bout = Arc::new(ScriptedBout::new(matchup, brief)?);
+    Ok((bout.clone(), Fight::new(bout, brief, Precision::Grid(64))))
+}
+
+/// The chance that the first to act is on the first side.
+fn chance_to_lead(matchup: &Matchup, meter: &Meter) -> Result<f64> {
+    let (bout, fight) = for_one_attack(matchup)?;
+    let (layout, mut leads) = (bout.layout(), [0.0; 2]);
+    let Order::Once(first) = layout.order else { return Ok(1.0) };
+    for (cells, chance) in &Opening::new(&fight, meter)?.states {
+        let table = bout.tabulate(Act::Order, &mut Scene::new(Act::Order, layout, &fight.codec, cells), meter)?;
+        table
+            .rows()
+            .for_each(|row| leads[layout.side_of(row.cell_after(first, cells).as_index())] += chance * row.chance);
+    }
+    Ok(share(leads[0], leads[1]))
+}
+
+fn name_outcomes(code: &Code, names: &mut Vec<Ustr>) {
+    for line in &code.lines {
+        match &line.instruction {
+            Instruction::Do { op: Op::Outcome { name: Some(name), .. }, .. } => names.push(*name),
+            Instruction::Do { op: Op::Outcome { name: None, .. }, args, .. } => {
+                if let Some(crate::value::code::Operand::Constant(index)) = args.first()
+                    && let Value::Text(name) = &code.constants[*index as usize]
+                {
+                    names.push(name.as_ref().into());
+                }
+            }
+            Instruction::Do { op: Op::Close(inner), .. } => name_outcomes(inner, names),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! A `rules` declaration: works out its limits and defaults, and gathers its hooks.
+
+use super::runner::{Runner, Stored};
+use crate::check::{RulesPlan, StatPlan};
+use crate::fault::Result;
+use crate::query::Looseness;
+use crate::value::{Limit, Rules, Schema, Shared, Stat, Style, Value};
+use crate::vm::admit;
+
+impl Runner<'_> {
+    pub(super) fn rules(&mut self, plan: &RulesPlan) -> Result<Stored> {
+        let mut rules = Rules {
+            schema: plan.schema.clone(),
+            defaults: [Schema::common_defaults(), Vec::new()],
+            limits: Default::default(),
+            hooks: Vec::new(),
+            simultaneous: plan.simultaneous,
+            figures: Vec::new(),
+            native: None,
+        };
+        if let Some(Value::Rules(parent)) =
+            plan.parent.map(|slot| self.read(slot)).transpose()?.map(|stored| &stored.value)
+        {
+            (rules.defaults, rules.limits) = (parent.defaults.clone(), parent.limits.clone());
+            (rules.hooks, rules.figures) = (parent.hooks.clone(), parent.figures.clone());
+            rules.simultaneous |= parent.simultaneous;
+        }
+        for of_field in [false, true] {
+            let count = plan.schema.table(of_field).stats.len();
+            rules.defaults[usize::from(of_field)].resize(count, Value::Nothing);
+            rules.limits[usize::from(of_field)].resize(count, None);
+        }
+        for planned in &plan.stats {
+            let (table, position) = (usize::from(planned.of_field), planned.position);
+            let stat = &plan.schema.table(planned.of_field).stats[position];
+            (rules.limits[table][position], rules.defaults[table][position]) = self.limit_and_default(stat, planned)?;
+        }
+        for (hook, slot, thunk) in &plan.hooks {
+            rules.hooks.push((*hook, self.define(*slot, thunk)?));
+        }
+        for (name, thunk) in &plan.figures {
+            rules.figures.push((*name, self.close(thunk)?.0));
+        }
+        Ok(Stored::exact(Value::Rules(Shared::new(rules))))
+    }
+
+    fn limit_and_default(&mut self, stat: &Stat, planned: &StatPlan) -> Result<(Option<Limit>, Value)> {
+        let limit = planned
+            .limit
+            .as_ref()
+            .map(|thunk| limit(stat, &self.evaluate(thunk)?.value).map_err(|fault| fault.at(thunk.span)));
+        let limit = limit.transpose()?;
+        let Some(thunk) = &planned.default else { return Ok((limit, Value::Nothing)) };
+        let default = self.evaluate(thunk)?.value;
+        let default = self.with_machine(thunk.span, Looseness::Exact, |machine| {
+            let default = admit(stat.name, stat.ty.as_ref(), default)?;
+            limit.map_or(Ok(()), |limit| machine.check_limit(stat.name, limit, &default)).map(|()| default)
+        })?;
+        Ok((limit, default.value))
+    }
+}
+
+fn limit(stat: &Stat, value: &Value) -> Result<Limit> {
+    match value {
+        Value::Range(range) if range.step.is_none() && range.low.compare(range.high).is_le() => {
+            if range.style == Style::Plain && range.high.compare(crate::num::Num::ONE).is_gt() {
+                stat.refuse_bare(None, range.high)?;
+            }
+            Ok(Limit { low: range.low, high: range.high, style: range.style })
+        }
+        other => Err(other.is_not("a limit from a low end to a high one, such as `1..30`")),
+    }
+}

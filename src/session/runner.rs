@@ -1,0 +1,297 @@
+//! Runs the statements of a checked script.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::event::{Event, Failure, Sighting, Verdict};
+use super::files::Files;
+use super::options::{Mode, Options};
+use super::{places, roster};
+use crate::check::{Action, Checker, LAST_RESULT, Loop, Program, Slot, Statement, Thunk};
+use crate::diagnostic::Severity;
+use crate::fault::{Cause, Fault, Result};
+use crate::meter::{Budget, INSTRUCTION, Meter};
+use crate::query::{Asker, Context, Looseness};
+use crate::report;
+use crate::source::{Place, Span};
+use crate::value::code::Op;
+use crate::value::{Closure, Value, shortened, with_stack};
+use crate::vm::Machine;
+
+/// Steps for one expression, or for one statement's loops, when only checking.
+const CHECKING_STEPS: u64 = 50_000_000;
+const STEPS_PER_PASS: u64 = 16 * INSTRUCTION;
+
+#[derive(Clone)]
+pub struct Stored {
+    pub value: Value,
+    pub looseness: Looseness,
+}
+
+pub struct Runner<'a> {
+    pub options: &'a Options,
+    checker: &'a Checker,
+    context: Arc<Context>,
+    slots: &'a mut [Option<Stored>],
+    pub listener: &'a mut dyn FnMut(Event),
+    /// Inside an `import`, this is [`Mode::Declare`].
+    pub mode: Mode,
+    loops: Vec<(ustr::Ustr, Value)>,
+    /// The test in progress, and its failures so far.
+    pub test: Option<(String, Vec<Failure>)>,
+    warned: FxHashSet<String>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(
+        options: &'a Options,
+        files: &Arc<dyn Files>,
+        checker: &'a Checker,
+        slots: &'a mut [Option<Stored>],
+        listener: &'a mut dyn FnMut(Event),
+    ) -> Self {
+        let Options { max_work, max_memory, shortcuts, seed, mode, .. } = *options;
+        let budget =
+            || Budget { max_work, max_memory, shortcuts, progress: options.progress.clone(), reserved: Arc::default() };
+        let (sources, files, for_loading) = (Arc::<[_]>::from(&*checker.sources), files.clone(), budget());
+        let quoted = sources.clone();
+        let context = Arc::new(Context {
+            budget: budget(),
+            seed,
+            only_checks: mode == Mode::Check,
+            wants_sightings: options.sightings,
+            quote: Box::new(move |span| {
+                places::place(span, &quoted).map(|place| shortened(place.text())).unwrap_or_default()
+            }),
+            load: Box::new(move |span, args, host| {
+                roster::load(args, &sources[span.file.0 as usize], &*files, &for_loading.meter(), host)
+            }),
+            recent: Default::default(),
+        });
+        Self {
+            options,
+            checker,
+            context,
+            slots,
+            listener,
+            mode,
+            loops: Vec::new(),
+            test: None,
+            warned: FxHashSet::default(),
+        }
+    }
+
+    pub fn run(mut self, program: Program) -> Result<()> {
+        program.warnings.into_iter().for_each(|warning| self.warn(warning));
+        let context = self.context.clone();
+        let result = program.statements.iter().try_for_each(|statement| {
+            self.statements(std::slice::from_ref(statement), &context.budget.meter_up_to(self.steps()))
+        });
+        context.swap_recent(None);
+        result
+    }
+
+    /// `passes` counts the passes of the loops around them, which no expression's own meter sees.
+    fn statements(&mut self, statements: &[Statement], passes: &Meter) -> Result<()> {
+        for statement in statements {
+            if !self.wants(statement) {
+                continue;
+            }
+            match with_stack(|| self.statement(statement, passes)) {
+                Err(fault) if self.context.only_checks && matches!(fault.cause, Cause::Skipped | Cause::TooBig) => {
+                    self.forget(statement);
+                }
+                result => result.map_err(|fault| fault.at(statement.span))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn wants(&self, statement: &Statement) -> bool {
+        match (&statement.action, &self.options.filter) {
+            _ if self.mode == Mode::Declare => statement.declares(),
+            (Action::Test(name, _), Some(filter)) => name.contains(filter),
+            (Action::Print(_) | Action::Assert { .. }, Some(_)) => self.test.is_some(),
+            _ => true,
+        }
+    }
+
+    /// Whatever a statement that was skipped would have set is unknown.
+    fn forget(&mut self, statement: &Statement) {
+        match &statement.action {
+            Action::Declare(slot, _) | Action::Define(slot, _) | Action::Assign(slot, _) => self.slots[*slot] = None,
+            Action::Print(_) => self.slots[LAST_RESULT] = None,
+            Action::For(_, body) | Action::Repeat(_, body) => body.iter().for_each(|inner| self.forget(inner)),
+            Action::If(branches) => branches.iter().flat_map(|(_, body)| body).for_each(|inner| self.forget(inner)),
+            _ => {}
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement, passes: &Meter) -> Result<()> {
+        match &statement.action {
+            Action::Declare(slot, thunk) | Action::Assign(slot, thunk) => {
+                self.slots[*slot] = Some(self.evaluate(thunk)?)
+            }
+            Action::Define(slot, thunk) => drop(self.define(*slot, thunk)?),
+            Action::Rules(plan) => self.slots[plan.slot] = Some(self.rules(plan)?),
+            Action::Pokemon(slot) => self.slots[*slot] = Some(Stored::exact(Value::Rules(crate::pokemon::rules()))),
+            Action::Import(statements) => {
+                let outer = std::mem::replace(&mut self.mode, Mode::Declare);
+                let result = self.statements(statements, passes);
+                self.mode = outer;
+                result.map_err(|fault| fault.via(statement.span, "imported here"))?;
+            }
+            Action::Print(thunk) => {
+                let result = self.evaluate(thunk)?;
+                self.print(&result, statement.span)?;
+                self.slots[LAST_RESULT] = Some(result);
+            }
+            Action::For(clause, body) => self.each(clause, 0, body, passes)?,
+            Action::Repeat(count, body) => {
+                let count = self.steer(count, &Op::Times)?.value.count("the count of a `repeat`", u64::MAX)?;
+                passes.foresee(count.saturating_mul(STEPS_PER_PASS))?;
+                (0..count)
+                    .try_for_each(|_| passes.spend(STEPS_PER_PASS).and_then(|()| self.statements(body, passes)))?;
+            }
+            Action::If(branches) => {
+                for (condition, body) in branches {
+                    if self.holds(condition.as_ref())? {
+                        return self.statements(body, passes);
+                    }
+                }
+            }
+            Action::Test(name, body) => self.run_test(name, body, statement.span, passes)?,
+            Action::Assert { condition, claims, message } => {
+                self.assert(*condition, claims, message.as_ref(), statement.span)?
+            }
+        }
+        Ok(())
+    }
+
+    fn each(&mut self, clause: &Loop, depth: usize, body: &[Statement], passes: &Meter) -> Result<()> {
+        let Some((name, slot, items)) = clause.variables.get(depth) else {
+            return if self.holds(clause.filter.as_ref())? { self.statements(body, passes) } else { Ok(()) };
+        };
+        let Stored { value: items, looseness } = self.steer(items, &Op::Items)?;
+        for value in items.items()?.iter() {
+            passes.spend(STEPS_PER_PASS)?;
+            self.slots[*slot] = Some(Stored { value: value.clone(), looseness });
+            self.loops.push((*name, value.clone()));
+            let result = with_stack(|| self.each(clause, depth + 1, body, passes));
+            self.loops.pop();
+            result.map_err(|fault| match fault.label {
+                None => fault.label(format!("where {name} = {}", value.brief())),
+                Some(_) => fault,
+            })?;
+        }
+        Ok(())
+    }
+
+    fn run_test(&mut self, name: &str, body: &[Statement], span: Span, passes: &Meter) -> Result<()> {
+        self.test = Some((name.to_owned(), Vec::new()));
+        let result = self.statements(body, passes);
+        let (test, failures) = self.test.take().unzip();
+        let error = match result {
+            result if self.context.only_checks => return result,
+            Err(fault) if fault.cause == Cause::Interrupted => return Err(fault),
+            result => result.err().map(|fault| places::diagnose(fault, Severity::Error, self.checker)),
+        };
+        let (place, loops, failures) = (self.place(span), self.loops(), failures.unwrap_or_default());
+        (self.listener)(Event::Verdict(Verdict { test, place, loops, failures, error }));
+        Ok(())
+    }
+
+    fn holds(&mut self, condition: Option<&Thunk>) -> Result<bool> {
+        condition.map_or(Ok(true), |condition| Ok(self.steer(condition, &Op::Test)?.value == Value::Bool(true)))
+    }
+
+    /// A value that decides which statements run, once `check` has passed it.
+    fn steer(&mut self, thunk: &Thunk, check: &Op) -> Result<Stored> {
+        let Stored { value, looseness } = self.evaluate(thunk)?;
+        self.with_machine(thunk.span, looseness, |machine| machine.apply(check, &mut [value]))
+    }
+
+    pub fn define(&mut self, slot: Slot, thunk: &Thunk) -> Result<Arc<Closure>> {
+        let (closure, looseness) = self.close(thunk)?;
+        self.slots[slot] = Some(Stored { value: Value::Closure(closure.clone()), looseness });
+        Ok(closure)
+    }
+
+    pub fn read(&self, slot: Slot) -> Result<&Stored> {
+        let unknown = || Fault::new("this needs the result of a statement that was not run").because(Cause::Skipped);
+        self.slots[slot].as_ref().ok_or_else(unknown)
+    }
+
+    pub fn close(&self, thunk: &Thunk) -> Result<(Arc<Closure>, Looseness)> {
+        for reread in &thunk.rereads {
+            let value = &self.read(reread.slot)?.value;
+            if value.contents().dice || reread.rolls_ranges && matches!(value, Value::Range(_)) {
+                return Err(reread.fault());
+            }
+        }
+        let read = thunk.reads.iter().map(|&slot| self.read(slot)).collect::<Result<Vec<_>>>()?;
+        let looseness = read.iter().map(|stored| stored.looseness).max().unwrap_or_default();
+        Ok((
+            Closure::new(thunk.code.clone(), read.iter().map(|stored| stored.value.clone()).collect::<Vec<_>>()),
+            looseness,
+        ))
+    }
+
+    pub fn evaluate(&mut self, thunk: &Thunk) -> Result<Stored> {
+        let (closure, looseness) = self.close(thunk)?;
+        self.with_machine(thunk.span, looseness, |machine| machine.evaluate(&closure, &[]))
+    }
+
+    pub fn with_machine(
+        &mut self,
+        span: Span,
+        looseness: Looseness,
+        work: impl FnOnce(&mut Machine) -> Result<Value>,
+    ) -> Result<Stored> {
+        let steps = self.steps();
+        self.with_asker(span, looseness, |asker| asker.with_machine(steps, work))
+    }
+
+    /// Does `work`, and passes on whatever its queries had to tell.
+    pub fn with_asker(
+        &mut self,
+        span: Span,
+        looseness: Looseness,
+        work: impl FnOnce(&Asker) -> Result<Value>,
+    ) -> Result<Stored> {
+        let asker = Asker::new(&self.context, looseness);
+        let (result, heard) = (work(&asker), asker.finish());
+        heard.warnings.into_iter().for_each(|warning| self.warn(warning.at(span)));
+        for sighting in heard.sightings {
+            let (place, test) = (self.place(sighting.span), self.test.as_ref().map(|(name, _)| name.clone()));
+            let loops = [self.loops(), sighting.variables].concat();
+            (self.listener)(Event::Sighting(Sighting { place, test, loops, headline: sighting.headline }));
+        }
+        Ok(Stored { value: result.map_err(|fault| fault.via(span, "reached from here"))?, looseness: heard.looseness })
+    }
+
+    fn steps(&self) -> u64 {
+        if self.context.only_checks { CHECKING_STEPS } else { u64::MAX }
+    }
+
+    fn warn(&mut self, warning: Fault) {
+        if self.warned.insert(warning.message.clone()) {
+            (self.listener)(Event::Warning(places::diagnose(warning, Severity::Warning, self.checker)));
+        }
+    }
+
+    pub fn place(&self, span: Span) -> Place {
+        Place { source: self.checker.sources[span.file.0 as usize].clone(), range: span.range() }
+    }
+
+    pub fn loops(&self) -> Vec<(String, report::Value)> {
+        self.loops.iter().map(|(name, value)| (name.to_string(), value.data())).collect()
+    }
+}
+
+impl Stored {
+    pub fn exact(value: Value) -> Self {
+        Self { value, looseness: Looseness::Exact }
+    }
+}
