@@ -1,0 +1,36 @@
+//! Runs every script under `tests/scripts` as a spec, so adding a test means adding a script.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use combat_lang::Session;
+use rayon::prelude::*;
+
+/// Scripts in a folder of this name are only imported by others.
+const IMPORTED: &str = "imported";
+
+fn scripts_in(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let found = paths.flat_map(|path| match path.is_dir() {
+        true if path.ends_with(IMPORTED) => Vec::new(),
+        true => scripts_in(&path),
+        false => Vec::from_iter(path.extension().is_some_and(|ending| ending == "combat").then_some(path)),
+    });
+    found.collect()
+}
+
+fn findings(script: &Path) -> String {
+    match Session::new().run_file(script) {
+        Err(error) => format!("{error}\n"),
+        Ok(run) if run.checks().is_empty() => format!("{} checks nothing\n", script.display()),
+        Ok(run) => run.checks().iter().filter(|check| !check.passed()).map(ToString::to_string).collect(),
+    }
+}
+
+#[test]
+fn every_script_passes() {
+    let scripts = scripts_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scripts"));
+    assert!(!scripts.is_empty());
+    let findings: String = scripts.par_iter().map(|script| findings(script)).collect();
+    assert!(findings.is_empty(), "\n{findings}");
+}
