@@ -70,6 +70,7 @@ impl Compiler<'_> {
             StatementKind::Repeat { count, body } => {
                 let (count_span, count, left) = (count.span, self.number(count), self.code().temporary());
                 self.emit_into(left, Op::Times, [count], count_span);
+                self.show_last_line();
                 let done = self.code().jump(|done| Instruction::Count { left, done }, count_span);
                 self.unit().loops += 1;
                 self.indented(|compiler| compiler.block(body, Destination::Unused));
@@ -132,6 +133,7 @@ impl Compiler<'_> {
             Destination::Returned => {
                 self.context.gives = Some(either(self.context.gives.take(), kind));
                 self.give_back(value, span);
+                self.show_last_line();
                 return None;
             }
         }
@@ -235,6 +237,7 @@ impl Compiler<'_> {
         let [items, index] = [(); 2].map(|()| self.code().temporary());
         let (item, kind) = (self.code().variable(), term.kind.item());
         self.emit_into(items, Op::Items, [term], span);
+        self.show_last_line();
         self.emit_into(index, Op::Move, [Term::constant(Value::ZERO, Kind::Number)], span);
         let done = self.code().jump(|done| Instruction::Next { item, items, index, done }, span);
         self.unit().loops += 1;

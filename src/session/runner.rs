@@ -16,7 +16,7 @@ use crate::query::{Asker, Context, Looseness};
 use crate::report;
 use crate::source::{Place, Span};
 use crate::value::code::Op;
-use crate::value::{Closure, Value, shortened, with_stack};
+use crate::value::{Closure, Value, with_stack};
 use crate::vm::Machine;
 
 /// Steps for one expression, or for one statement's loops, when only checking.
@@ -62,7 +62,7 @@ impl<'a> Runner<'a> {
             only_checks: mode == Mode::Check,
             wants_sightings: options.sightings,
             quote: Box::new(move |span| {
-                places::place(span, &quoted).map(|place| shortened(place.text())).unwrap_or_default()
+                places::place(span, &quoted).map(|place| place.text().to_owned()).unwrap_or_default()
             }),
             load: Box::new(move |span, args, host| {
                 roster::load(args, &sources[span.file.0 as usize], &*files, &for_loading.meter(), host)
