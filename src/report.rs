@@ -301,7 +301,7 @@ pub struct Explanation {
 #[derive(Clone, Debug)]
 pub struct Build {
     pub name: String,
-    /// In order of application: what set a stat (`base`, or a modifier), the stat, and its value.
+    /// Stat by stat, in order of application: what set a stat (`base`, or a modifier), the stat, and its value.
     pub changes: Vec<(String, String, Value)>,
 }
 

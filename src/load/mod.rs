@@ -22,7 +22,7 @@ mod workbook;
 use std::borrow::Cow;
 
 pub use columns::Schema;
-pub use roll::{Roll, Term};
+pub use roll::Roll;
 pub use table::{Cell, Row, Table};
 
 use crate::fault::{Cause, Fault, Result};

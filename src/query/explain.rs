@@ -1,11 +1,16 @@
 //! `explain`: each stat after each modifier, and then each step of the attack.
 
+use indexmap::{IndexMap, IndexSet};
+
 use super::asker::Asker;
 use super::attack::Attack;
 use super::subject::Subject;
 use crate::fault::Result;
 use crate::report::{self, Build, Detail, Explanation, Working};
-use crate::value::{Answer, Body, Description, Value};
+use crate::value::{Answer, Body, Description, Sheet, Value};
+use crate::vm::numbered_name;
+
+const BASE: &str = "base";
 
 struct Explained {
     attack: Attack,
@@ -17,18 +22,55 @@ pub fn explain(subject: Subject, asker: &Asker) -> Result<Value> {
     let attack = Attack::of(subject.clone(), "explain", None, asker)?;
     let Subject { matchup, context } = &subject;
     let [attacker, defender] = matchup.sides.each_ref().map(|side| &side[0]);
+    let steps = subject.game().working(matchup, &context.quote, &context.budget.meter())?;
+    let (pair, field) = ([attacker.clone(), defender.clone()], matchup.field_or_blank());
+    let parts = [
+        ("attacker", numbered_name(&pair, 0), attacker, defender),
+        ("defender", numbered_name(&pair, 1), defender, attacker),
+        ("field", field.label.to_string(), &field, defender),
+    ];
     let mut builds = Vec::new();
-    for (sheet, opponent) in [(attacker, defender), (defender, attacker)]
-        .into_iter()
-        .chain(matchup.field.iter().map(|field| (field, defender)))
-    {
+    for (role, name, sheet, opponent) in parts {
         let changes = asker.with_machine(u64::MAX, |machine| machine.changes(sheet, opponent, matchup))?;
         let changes = changes.into_iter().map(|change| (change.by, change.stat, change.value.data())).collect();
-        builds.push(Build { name: sheet.label.to_string(), changes });
+        let changes = history(sheet, changes).into_iter().chain(defaults_named(role, sheet, &steps)).collect();
+        builds.push(Build { name, changes });
     }
-    let steps = subject.game().working(matchup, &context.quote, &context.budget.meter())?;
     let headline = Value::plain(attack.damage().exact_mean());
     Ok(Answer::value("explain", Ok(headline), attack.accuracy(), Explained { attack, builds, steps }))
+}
+
+type Change = (String, String, report::Value);
+
+/// The changes as a reader needs them: each stat starts as it was declared, and ends as the attack reads it.
+fn history(sheet: &Sheet, changes: Vec<Change>) -> Vec<Change> {
+    let mut by_stat = IndexMap::<String, Vec<Change>>::new();
+    for (by, stat, value) in changes {
+        let by = if sheet.is_field && &*sheet.label == "field" { by.replacen("with {", "on {", 1) } else { by };
+        let history = by_stat.entry(stat.clone()).or_default();
+        history.pop_if(|last| last.0 == BASE && by == BASE);
+        history.push((by, stat, value));
+    }
+    for (stat, history) in &mut by_stat {
+        let Some(position) = sheet.table().position(stat.as_str().into()) else { continue };
+        let held = sheet.stored(position);
+        if sheet.given(position).is_some_and(|given| *given != held) {
+            history.push(("its limit".into(), stat.clone(), held.data()));
+        }
+    }
+    by_stat.into_values().flatten().collect()
+}
+
+/// The stats that were not given, but that a step names without showing their value.
+fn defaults_named(role: &str, sheet: &Sheet, steps: &[Working]) -> Vec<Change> {
+    let words = steps.iter().flat_map(|step| step.what.split(|it: char| !it.is_alphanumeric() && !"._".contains(it)));
+    let named: IndexSet<&str> = words.filter_map(|word| word.strip_prefix(role)?.split('.').nth(1)).collect();
+    let default = |stat: &str| {
+        let position = sheet.table().position(stat.into()).filter(|&position| sheet.given(position).is_none())?;
+        let value = Some(sheet.stored(position)).filter(|value| *value != Value::Nothing)?;
+        Some(("default".into(), stat.into(), value.data()))
+    };
+    named.into_iter().filter_map(default).collect()
 }
 
 impl Body for Explained {
@@ -48,6 +90,14 @@ impl Body for Explained {
                 [("depth", Value::int(step.depth as i64)), ("what", Value::text(&*step.what)), ("chance", chance)];
             Value::record(entries.into_iter().chain([("value", Value::text(&*step.value))])).data()
         };
+        let stats = self.builds.iter().flat_map(|build| {
+            build.changes.iter().map(|(by, stat, value)| {
+                let texts = [("of", &build.name), ("stat", stat), ("from", by)];
+                let texts = texts.map(|(key, text)| (key.to_owned(), report::Value::Text(text.clone())));
+                report::Value::Record(texts.into_iter().chain([("value".to_owned(), value.clone())]).collect())
+            })
+        });
+        description.fields.insert("stats".to_owned(), report::Value::List(stats.collect()));
         description.fields.insert("steps".to_owned(), report::Value::List(self.steps.iter().map(step).collect()));
         if detail {
             let (builds, steps) = (self.builds.clone(), self.steps.clone());

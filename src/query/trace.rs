@@ -1,25 +1,33 @@
 //! `trace`: one sampled fight, blow by blow.
 
+use indexmap::IndexMap;
+
 use super::asker::Asker;
 use super::fields::Finished;
 use super::subject::Subject;
 use crate::fault::{Cause, Result};
 use crate::fight::{self, Act, Ending, Fight, Logged, Scope};
 use crate::game::Bout;
-use crate::process::Cell;
+use crate::process::{Cell, Step};
 use crate::report::{Accuracy, Blow, Detail};
 use crate::value::{Answer, Value};
 use crate::vm::{Host, numbered_name};
 
 /// Nobody reads further.
 const MOST_ROUNDS: u32 = 1_000;
+const ARROW: char = '→';
 
 pub fn trace(subject: &Subject, seed: u64, asker: &Asker) -> Result<Value> {
     subject.need_hp(1)?;
     let play = |scope| {
         let (fight, bout) = subject.for_sampling(scope, &|warning| asker.warn(warning))?;
         let (log, ending) = fight::trace(&fight, seed, MOST_ROUNDS, &subject.context.budget)?;
-        Ok((blows(subject, &fight, &*bout, &log)?, ending, log.last().map_or(0, |step| step.round)))
+        let sheets = Vec::from_iter(subject.matchup.everyone().cloned());
+        let names = (0..sheets.len()).map(|who| numbered_name(&sheets, who)).collect();
+        let teller = Teller { names, fight: &fight, bout: &*bout };
+        let acts = log.chunk_by(|a, b| (a.round, a.act) == (b.round, b.act));
+        let blows = acts.map(|act| teller.tell(act)).collect::<Result<Vec<_>>>()?.concat();
+        Ok((blows, ending, log.last().map_or(0, |step| step.round)))
     };
     let sides = subject.sides();
     let ((blows, ending, rounds), notes) = match subject.need_hp(0).and_then(|()| play(Scope::Whole)) {
@@ -31,8 +39,8 @@ pub fn trace(subject: &Subject, seed: u64, asker: &Asker) -> Result<Value> {
     };
 
     let (result, words) = match ending {
-        Some(Ending::Win) => ("win", format!("{} wins in round {rounds}", sides.first)),
-        Some(Ending::Lose) => ("lose", format!("{} wins in round {rounds}", sides.second)),
+        Some(Ending::Win) => ("win", format!("Won in round {rounds} by {}", sides.first)),
+        Some(Ending::Lose) => ("lose", format!("Won in round {rounds} by {}", sides.second)),
         Some(Ending::Draw) => ("draw", format!("Both sides fall in round {rounds}")),
         None => ("unfinished", format!("Both sides still stand after {rounds} rounds")),
     };
@@ -55,63 +63,86 @@ pub fn trace(subject: &Subject, seed: u64, asker: &Asker) -> Result<Value> {
     Ok(Answer::value("trace", Ok(Value::text(result)), Accuracy::FromSamples, body))
 }
 
-fn blows(subject: &Subject, fight: &Fight, bout: &dyn Bout, log: &[Logged]) -> Result<Vec<Blow>> {
-    let sheets = Vec::from_iter(subject.matchup.everyone().cloned());
-    let names: Vec<String> = (0..sheets.len()).map(|who| numbered_name(&sheets, who)).collect();
-    let mut blows = Vec::new();
-    for Logged { round, act, steps, before, after } in log {
-        let (actor, usual) = match *act {
-            Act::RollHp(who) => (names[who].as_str(), "rolls hp"),
-            Act::Start(who) => (names[who].as_str(), "starts"),
-            Act::Turn(who) | Act::Attack(who) => (names[who].as_str(), "takes its turn"),
-            Act::Upkeep(who) => (names[who].as_str(), "upkeep"),
-            Act::Order | Act::RoundEnd => ("", "the round ends"),
-        };
-        let mut lines: Vec<String> = steps
-            .iter()
-            .map(|step| {
-                let what = step.what.trim().strip_prefix(&format!("{actor} ")).unwrap_or(step.what.trim());
-                if step.value.is_empty() { what.to_owned() } else { format!("{what}: {}", step.value) }
-            })
-            .collect();
-        let change = changes(fight, bout, &names, before, after)?.join(", ");
-        if lines.is_empty() && (!change.is_empty() || matches!(act, Act::Turn(_))) {
-            lines.push(usual.to_owned());
-        }
-        let last = lines.len().saturating_sub(1);
-        blows.extend(lines.into_iter().enumerate().map(|(line, what)| Blow {
-            round: *round,
-            actor: actor.to_owned(),
-            what,
-            change: if line == last { change.clone() } else { String::new() },
-        }));
-    }
-    Ok(blows)
+/// Who is in the fight, and how to read their state.
+struct Teller<'a> {
+    names: Vec<String>,
+    fight: &'a Fight,
+    bout: &'a dyn Bout,
 }
 
-fn changes(fight: &Fight, bout: &dyn Bout, names: &[String], before: &[Cell], after: &[Cell]) -> Result<Vec<String>> {
-    let mut changes = Vec::new();
-    for (who, name) in names.iter().enumerate() {
-        let state = |cells: &[Cell]| -> Result<Vec<_>> {
-            let hp = ("hp".into(), Value::plain(fight.hp(who, cells).low));
-            Ok(std::iter::once(hp).chain(bout.state_of(who, cells, &fight.codec)?).collect())
+impl Teller<'_> {
+    /// One act, which the rules may have played in several steps.
+    fn tell(&self, logged: &[Logged]) -> Result<Vec<Blow>> {
+        let ([first, .., last] | [first @ last]) = logged else { return Ok(Vec::new()) };
+        let (actor, usual) = match first.act {
+            Act::RollHp(who) => (Some(who), "rolls hp"),
+            Act::Start(who) => (Some(who), "starts"),
+            Act::Turn(who) | Act::Attack(who) => (Some(who), "does not strike"),
+            Act::Upkeep(who) => (Some(who), "upkeep"),
+            Act::Order | Act::RoundEnd => (None, "the round ends"),
         };
-        let (old, new) = (state(before)?, state(after)?);
-        for (stat, value) in new.iter().filter(|entry| !old.contains(entry) && entry.0 != "max_hp") {
-            let old = old.iter().find(|(name, _)| name == stat).map_or(Value::Nothing, |(_, old)| old.clone());
-            match (&old, value) {
-                (Value::Record(old), Value::Record(new)) => {
-                    for (key, value) in new.iter().filter(|(key, value)| old.get(*key) != Some(value)) {
-                        changes.push(format!(
-                            "{name} {stat}.{key} {} → {}",
-                            old.get(key).unwrap_or(&Value::ZERO).rounded(),
-                            value.rounded()
-                        ));
-                    }
-                }
-                _ => changes.push(format!("{name} {stat} {} → {}", old.rounded(), value.rounded())),
-            }
+        let name = actor.map_or("", |who| &self.names[who]);
+        let blow = |actor: &str, what, change| Blow { round: first.round, actor: actor.to_owned(), what, change };
+        let mut blows = Vec::new();
+        for Step { what, value } in logged.iter().flat_map(|logged| &logged.steps) {
+            let what = what.trim();
+            let named =
+                self.names.iter().filter_map(|name| Some((&**name, what.strip_prefix(name)?.strip_prefix(' ')?)));
+            let (name, what) = named.max_by_key(|(name, _)| name.len()).unwrap_or((name, what));
+            blows.push(match value {
+                _ if value.is_empty() || value.contains(ARROW) => blow(name, what.to_owned(), value.clone()),
+                _ => blow(name, format!("{what}: {value}"), String::new()),
+            });
         }
+
+        let mut changes = Vec::new();
+        for who in 0..self.names.len() {
+            let is_told =
+                |stat: &str| blows.iter().any(|it| it.change.starts_with(&format!("{} {stat} ", self.names[who])));
+            let mut own = self.changes(who, first, &last.after)?;
+            own.retain(|(stat, _)| !is_told(stat));
+            let own = own.into_iter().map(|(stat, change)| format!("{stat} {change}")).collect::<Vec<_>>();
+            changes.extend((!own.is_empty()).then(|| format!("{} {}", self.names[who], own.join(", "))));
+        }
+        let falls = |&who: &usize| first.before[who].is_positive() && !last.after[who].is_positive();
+        let fallen = (0..self.names.len()).filter(|&who| !self.fight.layout().is_immortal(who)).filter(falls);
+        changes.extend(fallen.map(|who| format!("{} falls", self.names[who])));
+
+        if blows.is_empty() && (!changes.is_empty() || matches!(first.act, Act::Turn(_))) {
+            blows.push(blow(name, usual.to_owned(), String::new()));
+        }
+        if let Some(Blow { change, .. }) = blows.last_mut() {
+            changes.splice(0..0, (!change.is_empty()).then(|| change.clone()));
+            *change = changes.join("; ");
+        }
+        Ok(blows)
     }
-    Ok(changes)
+
+    /// Each stat of one combatant that differs after an act, and how.
+    fn changes(&self, who: usize, logged: &Logged, after: &[Cell]) -> Result<Vec<(String, String)>> {
+        let state = |cells: &[Cell]| -> Result<IndexMap<String, Value>> {
+            let mut state = IndexMap::from([("hp".to_owned(), Value::plain(self.fight.hp(who, cells).low))]);
+            for (stat, value) in self.bout.state_of(who, cells, &self.fight.codec)? {
+                match value {
+                    Value::Record(record) => {
+                        state.extend(record.iter().map(|(key, value)| (format!("{stat}.{key}"), value.clone())));
+                    }
+                    value => drop(state.insert(stat.to_string(), value)),
+                }
+            }
+            Ok(state)
+        };
+        let old = state(&logged.before)?;
+        let mut new = state(after)?;
+        new.retain(|stat, value| old.get(stat) != Some(value) && stat != "max_hp");
+        let change = |(stat, value): (String, Value)| {
+            let change = match old.get(&stat) {
+                _ if matches!(logged.act, Act::RollHp(_)) => value.rounded(),
+                _ if stat == "hp" && self.fight.layout().is_immortal(who) => return None,
+                old => format!("{} {ARROW} {}", old.unwrap_or(&Value::ZERO).rounded(), value.rounded()),
+            };
+            Some((stat, change))
+        };
+        Ok(new.into_iter().filter_map(change).collect())
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::json::method;
 use super::number;
-use super::style::{harmless, one_line};
+use super::style::{harmless, script_line};
 use crate::report::{Accuracy, Comparison, Detail, Explanation, Figure, Report, Spread, Sweep, Value};
 
 /// Reports in a row that have the same columns, as those of a loop do, make one table.
@@ -19,7 +19,7 @@ struct Rows {
 impl Sheet {
     /// The lines that `report` adds.
     pub fn add(&mut self, report: &Report) -> String {
-        let Rows { headings, rows } = tabulate(report);
+        let Rows { headings, rows } = tabulate(report).marked(report);
         let headings: Vec<String> = report.loops.iter().map(|(name, _)| name.clone()).chain(headings).collect();
         let gap = if self.headings.as_ref().is_some_and(|before| *before != headings) { "\n" } else { "" };
         let is_new = self.headings.as_ref() != Some(&headings);
@@ -63,6 +63,17 @@ impl Rows {
     fn new(headings: &[&str], rows: impl Iterator<Item = Vec<Value>>) -> Self {
         Self { headings: headings.iter().map(|&heading| heading.into()).collect(), rows: rows.collect() }
     }
+
+    /// A figure that is not exact must not pass for one in a sheet.
+    fn marked(mut self, report: &Report) -> Self {
+        let has_rows = matches!(report.detail, Detail::Sweep(_) | Detail::Compare(_) | Detail::Explain(_));
+        let is_roll = report.kind == "roll" && !matches!(report.detail, Detail::Test);
+        if report.accuracy != Accuracy::Exact && (has_rows || is_roll) {
+            self.headings.push("method".into());
+            self.rows.iter_mut().for_each(|row| row.push(text(method(report.accuracy))));
+        }
+        self
+    }
 }
 
 fn text(text: &str) -> Value {
@@ -90,7 +101,7 @@ fn tabulate(report: &Report) -> Rows {
             }),
         ),
         _ => {
-            let (source, method) = (text(&one_line(report.place.text())), text(method(report.accuracy)));
+            let (source, method) = (text(&script_line(report.place.text())), text(method(report.accuracy)));
             let fields =
                 report.fields.iter().filter(|(name, _)| *name != "value").map(|(name, value)| (name.as_str(), value));
             one_row([("source", &source), ("method", &method), ("value", &report.value)].into_iter().chain(fields))

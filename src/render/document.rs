@@ -231,6 +231,21 @@ impl HeatMap {
     }
 }
 
+impl Outline {
+    /// The chances are left out if no step has one.
+    pub fn table(&self) -> Table {
+        const DEEPEST: usize = 10;
+        let has_chances = self.steps.iter().any(|step| step.chance.is_some());
+        let row = |step: &Step| {
+            let what = Cell::words("  ".repeat(step.depth.min(DEEPEST)) + &step.what);
+            let chance = has_chances.then(|| step.chance.clone().unwrap_or_else(Cell::empty));
+            [Some(what), chance, Some(Cell::words(&step.value))].into_iter().flatten().collect()
+        };
+        let headings = ["step", "chance", "comes to"].into_iter().filter(|&heading| has_chances || heading != "chance");
+        Table::new(headings, 1, self.steps.iter().map(row).collect())
+    }
+}
+
 impl Histogram {
     pub fn table(&self) -> Table {
         let row = |bin: &Bin| {

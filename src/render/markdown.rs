@@ -45,7 +45,7 @@ fn block(block: &Block) -> String {
 }
 
 fn step(step: &Step) -> String {
-    let chance = step.chance.as_ref().map(|chance| format!(" ({})", cell(chance))).unwrap_or_default();
+    let chance = step.chance.as_ref().map(|chance| format!(" (chance {})", cell(chance))).unwrap_or_default();
     let value = if step.value.is_empty() { String::new() } else { format!(": {}", escape(&step.value)) };
     format!("{}- {}{chance}{value}\n", "  ".repeat(step.depth), paragraph(&step.what))
 }

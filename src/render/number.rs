@@ -60,12 +60,15 @@ pub fn to_digits(value: &Value, digits: usize) -> String {
     spell(value, &|number| significant(number, digits), &share)
 }
 
-/// Marks the `text` of a value that came from a grid. Certainty never does.
-pub fn roughly(value: &Value, text: String) -> String {
-    match value {
-        Value::Percent(0.0 | 1.0) => text,
-        Value::Number(_) | Value::Percent(_) if !text.starts_with(['<', '>', '∞']) => format!("≈{text}"),
-        _ => text,
+/// Marks the `text` of a value that came from a grid or from samples. Certainty never comes from a grid.
+pub fn roughly(value: &Value, text: String, accuracy: Accuracy) -> String {
+    let is_sure = matches!(value, Value::Percent(0.0 | 1.0) | Value::Bool(_)) || text.starts_with(['<', '>', '∞']);
+    match (accuracy, value) {
+        (Accuracy::Exact | Accuracy::Sampled { .. }, _) | (_, Value::Nothing | Value::Text(_) | Value::Named(_)) => {
+            text
+        }
+        (Accuracy::Grid { .. }, _) if is_sure => text,
+        _ => format!("≈{text}"),
     }
 }
 
@@ -78,7 +81,6 @@ pub fn span(low: &str, high: &str) -> String {
 pub fn figure(figure: &Figure) -> String {
     let text = value(&figure.value);
     match (figure.accuracy, &figure.value) {
-        (Accuracy::Grid { .. } | Accuracy::FromSamples, value) => roughly(value, text),
         (Accuracy::Sampled { high, .. }, Value::Percent(0.0)) if high > 0.0 => format!("<{}", percent(high)),
         (Accuracy::Sampled { low, .. }, Value::Percent(1.0)) if low < 1.0 => {
             format!(">{}", percent(low).trim_start_matches('>'))
@@ -89,7 +91,7 @@ pub fn figure(figure: &Figure) -> String {
         (Accuracy::Sampled { low, high, .. }, &Value::Percent(middle)) => {
             format!("{text} ±{}%", significant((high - middle).max(middle - low) * 100.0, 2))
         }
-        _ => text,
+        (accuracy, value) => roughly(value, text, accuracy),
     }
 }
 

@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::diagnostic::{self, location};
 use super::number;
-use super::style::{Ink, Style, WIDTH, clip, harmless, one_line, padding, wrap};
+use super::style::{Ink, Style, WIDTH, clip, harmless, padding, script_line, wrap};
 use super::text::omission;
 use crate::report::{Accuracy, Figure};
 use crate::session::{Failure, Verdict};
@@ -49,13 +49,13 @@ pub fn render(verdict: &Verdict, style: Style) -> String {
 
 /// The lines that say what one assertion found, without its place. They are plain and harmless.
 pub fn finding(failure: &Failure) -> Vec<String> {
-    let condition = one_line(failure.place.text());
+    let condition = script_line(failure.place.text());
     let mut sentences = Vec::from_iter(failure.message.clone());
     sentences.push(format!("assert {condition}"));
     if !failure.loops.is_empty() {
         sentences.push(format!("for {}", number::bindings(&failure.loops)));
     }
-    let part = one_line(failure.part.text());
+    let part = script_line(failure.part.text());
     if part != condition {
         sentences.push(format!("fails at {part}"));
     }
@@ -63,7 +63,7 @@ pub fn finding(failure: &Failure) -> Vec<String> {
 
     // A side that is written as its own value, such as `5%`, needs no telling.
     let sides: Vec<(String, String)> = (failure.sides.iter().zip(side_values(failure)))
-        .map(|((place, _), value)| (one_line(place.text()), value))
+        .map(|((place, _), value)| (script_line(place.text()), value))
         .filter(|(written, value)| written.replace([' ', '_'], "") != value.replace(' ', ""))
         .collect();
     let widest = sides.iter().map(|(written, _)| written.width()).filter(|&width| width < WIDTH / 2).max();
@@ -87,7 +87,7 @@ fn side_values(failure: &Failure) -> Vec<String> {
 fn side(figure: &Figure, digits: usize) -> String {
     match (figure.accuracy, &figure.value) {
         (Accuracy::Sampled { .. } | Accuracy::FromSamples, _) => format!("{} (sampled)", number::figure(figure)),
-        (Accuracy::Grid { .. }, value) => number::roughly(value, number::to_digits(value, digits)),
+        (Accuracy::Grid { .. }, value) => number::roughly(value, number::to_digits(value, digits), figure.accuracy),
         (Accuracy::Exact, value) => number::to_digits(value, digits),
     }
 }

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::help::{Stat, Vocabulary};
 use crate::markdown::{self, Script};
 use crate::render::number::{counted, quoted};
-use crate::render::style::{Ink, harmless, one_line};
+use crate::render::style::{Ink, harmless, script_line};
 use crate::session::{Engine, Event, Mode, Options};
 use crate::source::Source;
 use crate::suggest;
@@ -142,7 +142,7 @@ impl<'a> Session<'a> {
                     match ran {
                         Err(errors) if !engine.options.progress.stop.load(Ordering::Relaxed) => {
                             let hint =
-                                format!("`{}` is left out until a `:reload` after which it runs", one_line(text));
+                                format!("`{}` is left out until a `:reload` after which it runs", script_line(text));
                             let warn =
                                 |error| Diagnostic { severity: Severity::Warning, hint: Some(hint.clone()), ..error };
                             warnings.extend(errors.into_iter().take(1).map(warn));

@@ -4,7 +4,7 @@ use super::event::Event;
 use super::options::Mode;
 use super::runner::{Runner, Stored};
 use crate::fault::Result;
-use crate::query;
+use crate::query::{self, Looseness};
 use crate::report::{Accuracy, Detail, Report};
 use crate::source::Span;
 use crate::value::{Answer, Description, NAME, Sheet, Value};
@@ -30,8 +30,8 @@ impl Runner<'_> {
             _ => ("value", plain),
         };
         let accuracy = match looseness.accuracy_of(&shown) {
-            // The dice of a sampled report are no more exact for being added up exactly.
-            Accuracy::Exact if kind == "roll" || kind == "value" => looseness.accuracy(),
+            // What was built on a sampled answer is no more exact for being worked out exactly.
+            accuracy if Looseness::of(accuracy) < *looseness => looseness.accuracy(),
             accuracy => accuracy,
         };
         let report = Report {

@@ -71,6 +71,7 @@ pub fn damage(sides: &Sides, rounds: u32, damage: &Spread, net: f64, kills: &Spr
 
 pub fn encounter(encounter: &Encounter, words: Wording) -> Vec<Block> {
     let Encounter { sides, modified, base } = encounter;
+    let sides = &in_short(sides);
     let headline = match (modified.win, words.is_sampled()) {
         (0.0, true) => "Never seen".into(),
         (1.0, true) => "Always seen".into(),
@@ -100,11 +101,27 @@ pub fn encounter(encounter: &Encounter, words: Wording) -> Vec<Block> {
         Table::new(["outcome", "meaning"].iter().chain(columns).copied(), 1, (0..names.len()).map(row).collect());
     let bar = |(name, chance): (&&str, f64)| Bar { label: (*name).into(), chance: words.chance(chance) };
     let bars = names.iter().zip(chances(modified)).map(bar).collect();
-    vec![headline, each_side(encounter, words), Block::Table(table), Block::Bars(bars)]
+    let mut blocks = vec![headline, each_side(encounter, sides, words), Block::Table(table), Block::Bars(bars)];
+    blocks.extend(
+        base.is_some().then(|| Block::Note("The base is the same encounter with no modifiers and no field.".into())),
+    );
+    blocks
 }
 
-fn each_side(encounter: &Encounter, words: Wording) -> Block {
-    let Encounter { sides, modified, base } = encounter;
+/// Names that fit a table, and that tell the sides apart. The report's title has their modifiers.
+fn in_short(sides: &Sides) -> Sides {
+    let [first, second] = [&sides.first, &sides.second].map(|title| {
+        let modifiers = [" with ", " using "].iter().filter_map(|word| title.find(word)).min();
+        &title[..modifiers.unwrap_or(title.len())]
+    });
+    if first == second {
+        return Sides { first: format!("{first} #1"), second: format!("{second} #2") };
+    }
+    Sides { first: first.into(), second: second.into() }
+}
+
+fn each_side(encounter: &Encounter, sides: &Sides, words: Wording) -> Block {
+    let Encounter { modified, base, .. } = encounter;
     let attacks = [&modified.first, &modified.second];
     let row = |name: &str, cells: [Cell; 2]| std::iter::once(Cell::words(name)).chain(cells).collect();
     let mut names: Vec<&String> = Vec::new();
@@ -121,7 +138,7 @@ fn each_side(encounter: &Encounter, words: Wording) -> Block {
     rows.push(row("effective hit chance", attacks.map(|attack| words.chance(attack.hit_rate))));
     if let Some(base) = base {
         let before = [&base.first, &base.second].map(|attack| words.chance(attack.hit_rate));
-        rows.push(row("hit chance, unmodified", before));
+        rows.push(row("  with no modifiers or field", before));
     }
     rows.push(row("mean damage", attacks.map(|attack| words.number(attack.damage.mean))));
     Block::Table(Table::new(["side", &sides.first, &sides.second], 1, rows))

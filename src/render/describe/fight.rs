@@ -53,9 +53,9 @@ pub fn time_to_kill(sides: &Sides, rounds: Rounds, odds: &[RoundOdds], words: Wo
 }
 
 pub fn fight(fight: &Fight, words: Wording) -> Vec<Block> {
-    let Sides { first, second } = &fight.sides;
-    let deed = format!("beat {second}{}", fight.within.map(within).unwrap_or_default());
-    let means = [("mean rounds".into(), fight.rounds), (format!("mean hp left ({first})"), fight.hp_left)];
+    let deed = format!("beat {}{}", fight.sides.second, fight.within.map(within).unwrap_or_default());
+    let rounds = if fight.unfinished > 0.0 { "mean rounds of fights that end" } else { "mean rounds" };
+    let means = [(rounds.into(), fight.rounds), ("first side's mean hp left".into(), fight.hp_left)];
     let facts =
         means.into_iter().filter_map(|(name, mean)| Some((name, words.number(mean.filter(|mean| mean.is_finite())?))));
 

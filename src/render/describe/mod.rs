@@ -10,7 +10,7 @@ mod wording;
 
 use super::document::{Bar, Block, Cell, Document, Table};
 use super::number;
-use super::style::one_line;
+use super::style::script_line;
 use crate::report::{Accuracy, Detail, Report, Spread, Value};
 use wording::{Wording, verdict};
 
@@ -35,7 +35,7 @@ pub fn describe(report: &Report) -> Document {
             fight::time_to_kill(sides, rounds, by_round, words)
         }
         Detail::Fight(found) => fight::fight(found, words),
-        Detail::Sweep(found) => sweep::sweep(found),
+        Detail::Sweep(found) => sweep::sweep(found, report.accuracy),
         Detail::Best { variables, tried } => best(report, variables, *tried, words),
         Detail::BreakEven { variable, both_sides } => {
             let answer = format!("{variable} = {}", words.closely(&report.value).text);
@@ -45,7 +45,7 @@ pub fn describe(report: &Report) -> Document {
             };
             vec![verdict(answer, meaning)]
         }
-        Detail::Compare(found) => compare::compare(found),
+        Detail::Compare(found) => compare::compare(found, report.accuracy),
         Detail::Explain(found) => story::explain(found, words),
         Detail::Trace { seed, blows, ending } => story::trace(*seed, blows, ending),
     };
@@ -59,7 +59,7 @@ pub fn describe(report: &Report) -> Document {
 }
 
 fn title(report: &Report) -> String {
-    let statement = one_line(report.place.text());
+    let statement = script_line(report.place.text());
     if report.loops.is_empty() { statement } else { format!("{statement}  ({})", number::bindings(&report.loops)) }
 }
 

@@ -1,7 +1,5 @@
 //! `explain` and `trace`: how an answer came about, step by step.
 
-use indexmap::IndexMap;
-
 use super::attack;
 use super::wording::{Wording, verdict};
 use crate::render::document::{Block, Cell, Outline, Step, Table};
@@ -20,27 +18,35 @@ pub fn explain(explanation: &Explanation, words: Wording) -> Vec<Block> {
     blocks.extend(explanation.builds.iter().filter(|build| !build.changes.is_empty()).map(build));
     blocks.push(Block::Outline(Outline { steps: explanation.steps.iter().map(step).collect() }));
     blocks.push(attack::outcomes(&explanation.attack, words));
+    if explanation.steps.iter().any(|step| step.chance.is_some()) {
+        let note =
+            "A step's chance is the share of all attacks that reach it. Steps that do nothing here are left out.";
+        blocks.push(Block::Note(note.into()));
+    }
     blocks
 }
 
-/// Each stat's history stays together, so that its last line is the value that the attack reads.
 fn build(build: &Build) -> Block {
-    let mut by_stat: IndexMap<&str, Vec<Vec<Cell>>> = IndexMap::new();
-    for (cause, stat, value) in &build.changes {
-        let rows = by_stat.entry(stat).or_default();
-        let (name, arrow) = if rows.is_empty() { (stat.as_str(), "") } else { ("", "→ ") };
-        let value = Cell::words(format!("{arrow}{}", number::as_written(value)));
-        rows.push(vec![Cell::words(name), value, Cell::words(cause)]);
-    }
-    Block::Table(Table::new([&build.name, "value", "from"], 1, by_stat.into_values().flatten().collect()))
+    let row = |(index, (cause, stat, value)): (usize, &(String, String, Value))| {
+        let goes_on = index > 0 && build.changes[index - 1].1 == *stat;
+        let (name, arrow) = if goes_on { ("", "→ ") } else { (stat.as_str(), "") };
+        vec![Cell::words(name), Cell::words(format!("{arrow}{}", number::as_written(value))), Cell::words(cause)]
+    };
+    Block::Table(Table::new([&build.name, "value", "from"], 1, build.changes.iter().enumerate().map(row).collect()))
 }
 
 pub fn trace(seed: u64, blows: &[Blow], ending: &str) -> Vec<Block> {
-    let row = |(index, blow): (usize, &Blow)| {
+    let rows = blows.iter().enumerate().flat_map(|(index, blow)| {
         let opens_round = index == 0 || blows[index - 1].round != blow.round;
         let round = if opens_round { Cell::from(&Value::Number(blow.round.into())) } else { Cell::empty() };
-        vec![round, Cell::words(&blow.actor), Cell::words(&blow.what), Cell::words(&blow.change)]
-    };
-    let table = Table::new(["round", "who", "does", "result"], 2, blows.iter().enumerate().map(row).collect());
+        let mut lead = [round, Cell::words(&blow.actor), Cell::words(&blow.what)];
+        // Each change has a line, and hangs under the first that names its combatant.
+        let changes = blow.change.split("; ").flat_map(|changes| changes.split(", ").enumerate());
+        changes.map(move |(index, change)| {
+            let lead = std::mem::replace(&mut lead, std::array::from_fn(|_| Cell::empty()));
+            lead.into_iter().chain([Cell::words(format!("{}{change}", if index == 0 { "" } else { "  " }))]).collect()
+        })
+    });
+    let table = Table::new(["round", "who", "does", "result"], 2, rows.collect());
     vec![verdict(ending, ""), Block::Note(format!("one sampled fight, seed {seed}")), Block::Table(table)]
 }

@@ -52,7 +52,7 @@ impl Wording {
 
     /// The name of a least or greatest value, which a sample cannot vouch for.
     pub fn extreme(self, name: &str) -> String {
-        if self.is_sampled() { format!("{name} seen") } else { name.into() }
+        if self.is_sampled() || self.0 == Accuracy::FromSamples { format!("{name} seen") } else { name.into() }
     }
 
     pub fn spread(self, spread: &Spread) -> Vec<(String, Cell)> {
@@ -68,8 +68,7 @@ impl Wording {
         let text = match (self.0, value) {
             (Accuracy::Sampled { .. }, Value::Percent(0.0)) => "none seen".into(),
             (Accuracy::Sampled { .. }, Value::Percent(1.0)) => "all seen".into(),
-            (Accuracy::Grid { .. } | Accuracy::FromSamples, _) => number::roughly(value, text),
-            _ => text,
+            (accuracy, _) => number::roughly(value, text, accuracy),
         };
         Cell::new(text, value.clone())
     }

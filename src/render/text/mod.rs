@@ -9,9 +9,9 @@ use unicode_width::UnicodeWidthStr;
 
 pub(super) use bars::bar;
 
-use super::document::{Block, Cell, Document, Outline, Step, Table};
+use super::document::{Block, Cell, Document};
 use super::number;
-use super::style::{Ink, Style, WIDTH, clip, harmless, padding, wrap};
+use super::style::{Ink, Style, WIDTH, clip, harmless, wrap};
 use crate::report::Value;
 
 const INDENT: &str = "  ";
@@ -68,7 +68,7 @@ pub(super) fn draw(block: &Block, style: Style) -> Vec<String> {
         Block::ByRound(odds) => bars::by_round(odds, style),
         Block::LineChart(chart) => line_chart::draw(chart, style),
         Block::HeatMap(map) => heat_map::draw(map, style),
-        Block::Outline(steps) => outline(steps, style),
+        Block::Outline(steps) => table::draw(&steps.table(), style),
         Block::Note(note) => paragraph(note, Ink::Faint),
     }
 }
@@ -144,13 +144,4 @@ fn facts(facts: &[(String, Cell)], style: Style) -> Vec<String> {
         }
     }
     lines
-}
-
-fn outline(outline: &Outline, style: Style) -> Vec<String> {
-    const DEEPEST: usize = 10;
-    let row = |step: &Step| {
-        let what = format!("{}{}", padding("", 2 * step.depth.min(DEEPEST)), step.what);
-        vec![Cell::words(what), step.chance.clone().unwrap_or_else(Cell::empty), Cell::words(&step.value)]
-    };
-    table::draw(&Table::new(["step", "chance", "value"], 1, outline.steps.iter().map(row).collect()), style)
 }
