@@ -1,6 +1,6 @@
 //! What a reader must know before trusting an answer: what it leaves out, and what it takes as given.
 
-use super::coverage::{Class, Convention};
+use super::coverage::{Class, Convention, Occasion};
 use super::dex::{Ability, Category, Item, Move, Script, Stat, Trait, Type};
 use super::scene::{Battle, Question};
 use super::set::{Set, Status};
@@ -12,32 +12,33 @@ pub enum Caveat {
     Note,
 }
 
-/// Of the abilities and items that are not modelled, those that act only in some case, and so need no warning
-/// outside it.
-const WHEN_HIT: &str = "Absorb Bulb, Aftermath, Anger Point, Anger Shell, Berserk, Cell Battery, Cursed Body, \
-    Cute Charm, Effect Spore, Enigma Berry, Flame Body, Focus Band, Ice Face, Jaboca Berry, Luminous Moss, Pickpocket, \
-    Poison Point, Rowap Berry, Snowball, Static";
-const WHEN_ATTACKING: &str = "Binding Band, Blunder Policy, Grip Claw, Gulp Missile, Lansat Berry, Magician, \
-    Micle Berry, Poison Touch, Shell Bell, Toxic Chain, Truant";
-const WITH_A_STATUS: &str =
-    "Aspear Berry, Cheri Berry, Chesto Berry, Hydration, Lum Berry, Pecha Berry, Rawst Berry, Shed Skin";
-const WITHOUT_A_STATUS: &str = "Flame Orb, Toxic Orb";
-
 impl Battle {
     /// Those of one kind, each once. `acts` says who uses a move.
     pub fn caveats(&self, wanted: Caveat, acts: impl Fn(usize) -> bool) -> Vec<String> {
-        let mut review = Review { battle: self, wanted, found: Vec::new() };
+        self.review(wanted, acts).found
+    }
+
+    /// The names of the moves, abilities and items that get a warning.
+    pub fn left_out(&self) -> Vec<String> {
+        self.review(Caveat::Warning, |who| self.acts(who)).left_out
+    }
+
+    fn review(&self, wanted: Caveat, acts: impl Fn(usize) -> bool) -> Review<'_> {
+        let mut review = Review { battle: self, wanted, found: Vec::new(), left_out: Vec::new() };
         for (who, set) in self.sets.iter().enumerate() {
-            let matters = |name| {
-                let healthy = set.status == Status::Healthy;
-                [
-                    (WHEN_HIT, self.foes_of(who).any(&acts)),
-                    (WHEN_ATTACKING, acts(who)),
-                    (WITH_A_STATUS, !healthy),
-                    (WITHOUT_A_STATUS, healthy),
-                ]
-                .into_iter()
-                .all(|(names, holds)| holds || names.split(", ").all(|listed| listed != name))
+            let matters = |name, from| {
+                let asked = self.question >= from;
+                let mut met = self.foes_of(who).filter(|&foe| acts(foe)).filter_map(|foe| self.sets[foe].attack);
+                // What one hit sets off can change the next, within a single use.
+                let in_time = |attack: &Move| asked || (from == Question::Turns && attack.is_multi_hit());
+                match Occasion::of(name) {
+                    None => asked,
+                    Some(Occasion::Hit) => met.any(|attack| in_time(&attack)),
+                    Some(Occasion::Contact) => met.any(|attack| attack.can_touch() && in_time(&attack)),
+                    Some(Occasion::Attacking) => asked && acts(who),
+                    Some(Occasion::Status) => asked && set.status != Status::Healthy,
+                    Some(Occasion::NoStatus) => asked && set.status == Status::Healthy,
+                }
             };
             if let Some(ability) = set.ability {
                 review.classed(set, ability.name, ability.classes(), ability.effect != Ability::Other, matters);
@@ -57,7 +58,7 @@ impl Battle {
             review
                 .add(Caveat::Note, || "two Pokémon attack, but `doubles` is off: spread moves are not weakened".into());
         }
-        review.found
+        review
     }
 }
 
@@ -65,6 +66,7 @@ struct Review<'a> {
     battle: &'a Battle,
     wanted: Caveat,
     found: Vec<String>,
+    left_out: Vec<String>,
 }
 
 impl Review<'_> {
@@ -84,7 +86,7 @@ impl Review<'_> {
         name: &'static str,
         classes: impl Iterator<Item = Class>,
         partly: bool,
-        matters: impl Fn(&'static str) -> bool,
+        matters: impl Fn(&'static str, Question) -> bool,
     ) {
         let has_its_forme = || set.species.is_none_or(|species| species.name != species.base);
         for class in classes {
@@ -93,7 +95,10 @@ impl Review<'_> {
                 Class::Assumed(from, convention) if self.battle.question >= from => {
                     self.add(Caveat::Note, || format!("{name} {}", convention.wording()));
                 }
-                Class::NotModelled(from) if self.battle.question >= from && matters(name) => {
+                Class::NotModelled(from) if matters(name, from) => {
+                    if self.left_out.iter().all(|other| other != name) {
+                        self.left_out.push(name.to_owned());
+                    }
                     self.add(Caveat::Warning, || match partly {
                         true => format!("`{name}` is not modelled beyond its damage, so this answer may be off"),
                         false => format!("`{name}` is not modelled, so this answer leaves it out"),
@@ -110,7 +115,8 @@ impl Review<'_> {
                 format!("`{}` is a status move: it deals no damage, and its effect is not modelled", attack.title())
             });
         } else if !attack.name.is_empty() {
-            self.classed(set, attack.name, attack.classes(), attack.power > 0, |_| true);
+            let question = self.battle.question;
+            self.classed(set, attack.name, attack.classes(), attack.power > 0, |_, from| question >= from);
         }
     }
 

@@ -138,6 +138,47 @@ const MOVES: Table = &[
     ),
 ];
 
+/// The only case in which an ability or item that is not modelled acts. It needs no warning outside it.
+#[derive(Clone, Copy, Debug)]
+pub enum Occasion {
+    Hit,
+    Contact,
+    Attacking,
+    Status,
+    NoStatus,
+}
+
+const OCCASIONS: [(Occasion, &str); 5] = [
+    (
+        Occasion::Hit,
+        "Absorb Bulb, Anger Point, Anger Shell, Berserk, Cell Battery, Cursed Body, Enigma Berry, Focus Band, Ice Face, \
+         Jaboca Berry, Luminous Moss, Rowap Berry, Snowball",
+    ),
+    (Occasion::Contact, "Aftermath, Cute Charm, Effect Spore, Flame Body, Pickpocket, Poison Point, Static"),
+    (
+        Occasion::Attacking,
+        "Binding Band, Blunder Policy, Grip Claw, Gulp Missile, Lansat Berry, Magician, Micle Berry, Poison Touch, \
+         Shell Bell, Toxic Chain, Truant",
+    ),
+    (
+        Occasion::Status,
+        "Aspear Berry, Cheri Berry, Chesto Berry, Hydration, Lum Berry, Pecha Berry, Rawst Berry, Shed Skin",
+    ),
+    (Occasion::NoStatus, "Flame Orb, Toxic Orb"),
+];
+
+impl Occasion {
+    pub fn of(name: &str) -> Option<Self> {
+        static INDEX: LazyLock<FxHashMap<&str, Occasion>> = LazyLock::new(|| {
+            OCCASIONS
+                .iter()
+                .flat_map(|&(occasion, names)| names.split(", ").map(move |name| (name, occasion)))
+                .collect()
+        });
+        INDEX.get(name).copied()
+    }
+}
+
 /// A table by name. Most things have one class; Fake Out has a convention, and a flinch that is not modelled.
 struct Index(FxHashMap<&'static str, Vec<Class>>);
 
@@ -206,6 +247,9 @@ mod tests {
         }
         for name in names(MOVES) {
             assert_eq!(DEX.moves.find(name).unwrap().name, name);
+        }
+        for name in OCCASIONS.iter().flat_map(|(_, names)| names.split(", ")) {
+            assert!(DEX.abilities.names().chain(DEX.items.names()).any(|known| known == name), "{name}");
         }
     }
 

@@ -1,19 +1,36 @@
 //! The one line in which players share a calculation.
 
-use super::battle::{Preview, Toll};
+use super::battle::Preview;
 use super::damage::{Cause, ROLLS};
-use super::dex::{DEX, Script, Stat};
+use super::dex::{Ability, DEX, Script, Stat};
 use super::scene::Battle;
 use super::set::{MAX_IV, Set};
-
-/// How many turns the line looks ahead for a KO.
-pub const TURNS: u32 = 9;
 
 impl Preview {
     /// The least and the most that one use deals.
     pub fn range(&self) -> (i32, i32) {
         let least = self.hit_rolls[..self.fewest_hits].iter().map(|rolls| rolls[0]).sum();
         (least, self.hit_rolls.iter().map(|rolls| rolls[ROLLS - 1]).sum())
+    }
+
+    /// The sixteen rolls, with a line for each run of hits that share them. Damage that is not rolled has none.
+    pub fn roll_lines(&self) -> Vec<String> {
+        if self.numbers.is_none() {
+            return Vec::new();
+        }
+        let mut last = 0;
+        let line = |run: &[[i32; ROLLS]]| {
+            let first = last + 1;
+            last += run.len();
+            let label = match (run.len(), self.hit_rolls.len()) {
+                (_, 1) => "rolls".to_owned(),
+                (1, _) => format!("hit {first}"),
+                (some, all) if some == all => "each hit".to_owned(),
+                _ => format!("hits {first}-{last}"),
+            };
+            format!("{label}: {}", run[0].map(|roll| roll.to_string()).join(" "))
+        };
+        self.hit_rolls.chunk_by(|a, b| a == b).map(line).collect()
     }
 }
 
@@ -32,27 +49,6 @@ impl Battle {
         format!("{}: {least}-{most} ({} - {}%)", words.0.join(" "), percent(least), percent(most))
     }
 
-    /// `56.3% chance to 2HKO after Leftovers recovery`, from the chance of a KO by the end of each turn. A chance is
-    /// 0 or 1 only when it truly is.
-    pub fn verdict(&self, by_turn: &[f64]) -> String {
-        let Some((turns, &chance)) = (1..).zip(by_turn).find(|(_, chance)| **chance > 0.0) else {
-            return format!("no KO in {TURNS} turns");
-        };
-        let ko = if turns == 1 { "OHKO".to_owned() } else { format!("{turns}HKO") };
-        let mut verdict = match (chance * 1000.0).round() / 10.0 {
-            _ if chance == 1.0 => format!("guaranteed {ko}"),
-            100.0 => format!("over 99.9% chance to {ko}"),
-            0.0 => format!("under 0.1% chance to {ko}"),
-            percent => format!("{percent}% chance to {ko}"),
-        };
-        let tolls: Vec<String> = self.tolls(turns).into_iter().map(describe_toll).collect();
-        if let Some((last, others)) = tolls.split_last() {
-            let others = if others.is_empty() { String::new() } else { format!("{} and ", others.join(", ")) };
-            verdict += &format!(" after {others}{last}");
-        }
-        if self.field.luck { verdict + ", with accuracy and crits" } else { verdict }
-    }
-
     fn describe_user(&self, preview: &Preview, words: &mut Words) {
         let (user, has) = (&self.sets[preview.user], |cause| preview.causes.has(cause));
         if let Some((whose, stat, stage)) = preview.numbers.map(|numbers| numbers.attack) {
@@ -66,6 +62,9 @@ impl Battle {
         let by_item = matches!(preview.attack.script, Script::Fling | Script::Judgment);
         words.extend(user.item.filter(|_| has(Cause::UserItem) || by_item).map(|item| item.name));
         words.extend(user.ability.filter(|_| has(Cause::UserAbility)).map(|ability| ability.name));
+        if has(Cause::UserAbility) && user.ability.is_some_and(|entry| entry.effect == Ability::SupremeOverlord) {
+            words.add(format!("({} fainted)", user.allies_fainted));
+        }
         words.add_if(has(Cause::SwordOfRuin), "Sword of Ruin");
         words.add_if(has(Cause::BeadsOfRuin), "Beads of Ruin");
         words.add_if(preview.burned, "burned");
@@ -171,14 +170,6 @@ fn investment(set: &Set, stat: Stat) -> String {
 
 fn called(set: &Set) -> &str {
     set.species.map_or(set.name.as_str(), |species| species.name)
-}
-
-fn describe_toll(toll: Toll) -> String {
-    match toll {
-        Toll::Hurt(cause) if cause.starts_with(char::is_lowercase) => format!("{cause} damage"),
-        Toll::Hurt(name) | Toll::Spared(name) => name.to_owned(),
-        Toll::Healed(name) => format!("{name} recovery"),
-    }
 }
 
 #[derive(Default)]

@@ -15,5 +15,6 @@ mod paste;
 mod scene;
 mod set;
 mod state;
+mod verdict;
 
 pub use glue::{GAME, load_team, quoted_names, rules};

@@ -235,6 +235,11 @@ impl Mon<'_> {
         staged(self.set.stats[stat], self.stages.get(stat))
     }
 
+    /// For Unburden.
+    pub fn is_unburdened(&self) -> bool {
+        self.has(mark::ITEM_GONE) || self.set.ability_on
+    }
+
     pub fn keeps_ability(&self) -> bool {
         self.set.ability.is_some_and(|entry| entry.permanent)
     }

@@ -8,6 +8,8 @@ pub const MAX_LEVEL: i32 = 100;
 pub const MAX_IV: i32 = 31;
 pub const MAX_EV: i32 = 252;
 pub const MAX_EV_TOTAL: i32 = 510;
+/// Bad poison grows no further.
+pub const MOST_TOXIC_TURNS: i32 = 15;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Set {
@@ -25,6 +27,7 @@ pub struct Set {
     pub item: Option<&'static ItemEntry>,
     pub tera: Option<Type>,
     pub status: Status,
+    pub toxic_turns: i32,
     pub gender: Gender,
     pub boosts: Stages,
     pub attack: Option<Move>,

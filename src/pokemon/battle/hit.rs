@@ -89,6 +89,7 @@ impl<L: Log> Play<'_, '_, L> {
             }
             _ => None,
         };
+        self.toll(target, Toll::Hit);
         if let Some(name) = saviour {
             self.toll(target, Toll::Spared(name));
         }

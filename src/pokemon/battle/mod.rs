@@ -44,6 +44,7 @@ impl Battle {
             cells[layout.stages(who)] = set.boosts.0;
             cells[layout.marks(who)] = mark::SEEDED.of(set.leech_seed)
                 | mark::SALT_CURED.of(set.salt_cure)
+                | mark::TOXIC_TURNS.of(set.toxic_turns)
                 | mark::STREAK.of(set.metronome.min(aftermath::LONGEST_STREAK));
         }
         for who in

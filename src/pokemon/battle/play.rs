@@ -11,12 +11,13 @@ pub struct Play<'a, 's, L> {
     pub battle: &'a Battle,
     pub cells: &'s mut [i32],
     pub log: &'s mut L,
-    /// Collects what moves the second side's hp besides the hits, if anyone asks.
+    /// Collects what moves the second side's hp, in order, if anyone asks.
     pub tolls: Option<&'s mut Vec<Toll>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Toll {
+    Hit,
     Hurt(&'static str),
     Healed(&'static str),
     Spared(&'static str),
@@ -78,9 +79,7 @@ impl<'a, L: Log> Play<'a, '_, L> {
     }
 
     pub fn toll(&mut self, mon: &Mon, toll: Toll) {
-        if let Some(tolls) =
-            self.tolls.as_mut().filter(|tolls| mon.who == self.battle.defender() && !tolls.contains(&toll))
-        {
+        if let Some(tolls) = self.tolls.as_mut().filter(|_| mon.who == self.battle.defender()) {
             tolls.push(toll);
         }
     }
@@ -102,7 +101,9 @@ impl<'a, L: Log> Play<'a, '_, L> {
     /// `how` ends a sentence such as "mew's Air Balloon pops".
     pub fn lose_item(&mut self, mon: &Mon, how: &str) {
         self.mark(mon.who, mark::ITEM_GONE, true);
-        self.say(|| format!("{}'s {} {how}", mon.set.name, mon.item_name()));
+        let (name, item) = (mon.set.name, mon.item_name());
+        self.log
+            .note(|| Step { what: format!("{name}'s {item} {how}"), value: format!("{name} item {item} → none") });
     }
 
     pub fn set_weather(&mut self, weather: Weather, why: &str) {

@@ -18,6 +18,8 @@ pub struct Preview {
     pub fewest_hits: usize,
     /// `None` where something stops the move.
     pub effectiveness: Option<Effectiveness>,
+    /// What does, in words.
+    pub stop: Option<String>,
     /// The rest describes the first hit.
     pub form: Form,
     pub causes: Causes,
@@ -105,6 +107,7 @@ impl Battle {
             hit_rolls: Vec::new(),
             fewest_hits: strike.hit_counts().0.into(),
             effectiveness: None,
+            stop: stop.map(|stop| strike.describe(stop)),
             form,
             causes: strike.causes(),
             crit: false,
@@ -153,19 +156,27 @@ impl Battle {
         }
     }
 
-    /// What moves the second side's hp, besides the hits, on the way to a KO by the end of turn `turns`. It follows
+    /// What moves the second side's hp, each once, on the way to a KO by the end of turn `turns`. It follows
     /// the lowest rolls and the highest.
     pub fn tolls(&self, turns: usize) -> Vec<Toll> {
-        let (battle, mut tolls) = (&self.without_luck(Question::Turns), Vec::new());
+        let (battle, mut found) = (&self.without_luck(Question::Turns), Vec::new());
         for mut luck in [Extreme::Least, Extreme::Most] {
+            let mut tolls = Vec::new();
             let mut play = Play { battle, cells: &mut battle.first_state(), log: &mut (), tolls: Some(&mut tolls) };
             battle.everyone().for_each(|who| play.enter(who));
             for _ in 0..turns {
                 while play.stands(0) && play.attack(0, &mut luck) == Flow::Again {}
                 play.end_turn();
             }
+            // Healing after the last loss saves nobody.
+            while tolls.pop_if(|toll| matches!(toll, Toll::Healed(_) | Toll::Spared(_))).is_some() {}
+            for toll in tolls {
+                if !found.contains(&toll) {
+                    found.push(toll);
+                }
+            }
         }
-        tolls
+        found
     }
 }
 

@@ -35,7 +35,7 @@ impl<L: Log> Play<'_, '_, L> {
                 mon.set.name,
                 stat.label()
             ),
-            value: format!("{} {} {before:+} → {after:+}", mon.set.name, stat.label()),
+            value: format!("{} boosts.{} {before} → {after}", mon.set.name, stat.key()),
         });
         after - before
     }

@@ -6,11 +6,9 @@ use super::play::Play;
 use crate::pokemon::dex::{Ability, DEX, Effectiveness, Item, Stat, Type};
 use crate::pokemon::field::{Terrain, Weather};
 use crate::pokemon::scene::Mon;
-use crate::pokemon::set::Status;
+use crate::pokemon::set::{MOST_TOXIC_TURNS, Status};
 use crate::pokemon::state::mark;
 use crate::process::Log;
-
-const MOST_TOXIC_TURNS: i32 = 15;
 
 impl<L: Log> Play<'_, '_, L> {
     pub fn enter(&mut self, who: usize) {

@@ -15,6 +15,6 @@ mod strike;
 pub use attack::Source;
 pub use blow::{Blow, ROLLS};
 pub use effectiveness::Stop;
-pub use modifier::{Modifier, X1_3_DOWN};
+pub use modifier::X1_3_DOWN;
 pub use speed::{priority, speed};
 pub use strike::{Cause, Causes, Form, Settled, Strike};

@@ -5,7 +5,6 @@ use crate::pokemon::dex::{Ability, Item, Move, Script, Stat, Type};
 use crate::pokemon::field::{Terrain, Weather};
 use crate::pokemon::scene::{Mon, Scene};
 use crate::pokemon::set::Status;
-use crate::pokemon::state::mark;
 
 /// Final Speed.
 pub fn speed(scene: Scene, mon: &Mon) -> i64 {
@@ -16,7 +15,7 @@ pub fn speed(scene: Scene, mon: &Mon) -> i64 {
         Ability::SandRush => DOUBLE.when(weather == Weather::Sand),
         Ability::SlushRush => DOUBLE.when(weather == Weather::Snow),
         Ability::SurgeSurfer => DOUBLE.when(scene.terrain() == Terrain::Electric),
-        Ability::Unburden => DOUBLE.when(mon.has(mark::ITEM_GONE)),
+        Ability::Unburden => DOUBLE.when(mon.is_unburdened()),
         Ability::QuickFeet => X1_5.when(mon.has_status()),
         Ability::SlowStart => HALF.when(mon.set.ability_on),
         _ => X1_5.when(scene.paradox_boosts(mon, Stat::Spe)),

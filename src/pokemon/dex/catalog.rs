@@ -1,5 +1,7 @@
 //! Finding things by name, as people type it.
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use unicode_normalization::UnicodeNormalization;
@@ -25,14 +27,17 @@ pub fn same_name(a: &str, b: &str) -> bool {
 pub struct Catalog<T> {
     kind: &'static str,
     entries: Vec<(&'static str, T)>,
-    index: FxHashMap<Key, usize>,
+    /// By Showdown's spelling, which is how a sheet holds a name.
+    exact: FxHashMap<&'static str, usize>,
+    /// Made when a name is first spelt another way.
+    loose: OnceLock<FxHashMap<Key, usize>>,
     /// Names from other games, one to a line.
     absent: &'static str,
 }
 
 impl<T> Catalog<T> {
     pub(super) fn new(kind: &'static str, absent: &'static str) -> Self {
-        Self { kind, entries: Vec::new(), index: FxHashMap::default(), absent }
+        Self { kind, entries: Vec::new(), exact: FxHashMap::default(), loose: OnceLock::new(), absent }
     }
 
     pub(super) fn add(&mut self, name: &'static str, entry: T) {
@@ -40,9 +45,9 @@ impl<T> Catalog<T> {
         self.also_call_last(name);
     }
 
-    pub(super) fn also_call_last(&mut self, name: &str) {
+    pub(super) fn also_call_last(&mut self, name: &'static str) {
         if !name.is_empty() {
-            self.index.insert(key(name), self.entries.len() - 1);
+            self.exact.insert(name, self.entries.len() - 1);
         }
     }
 
@@ -55,7 +60,8 @@ impl<T> Catalog<T> {
     }
 
     pub fn get(&self, name: &str) -> Option<&T> {
-        self.index.get(&key(name)).map(|&at| &self.entries[at].1)
+        let loose = || self.loose.get_or_init(|| self.exact.iter().map(|(name, &at)| (key(name), at)).collect());
+        self.exact.get(name).or_else(|| loose().get(&key(name))).map(|&at| &self.entries[at].1)
     }
 
     /// Like `get`, with an error that helps.
@@ -90,11 +96,13 @@ impl<T> Catalog<T> {
 
 /// The option that `name` names, out of a few.
 pub fn choose<T: Copy>(kind: &str, name: &str, options: &[(T, &'static str)]) -> Result<T> {
-    let wanted = key(name);
-    options.iter().find(|(_, option)| key(option) == wanted).map(|&(value, _)| value).ok_or_else(|| {
-        let names = options.iter().map(|(_, option)| *option);
-        unknown(kind, name).maybe_hint(suggest::nearest_or_all(name, names, "choose from"))
-    })
+    let exact = options.iter().find(|(_, option)| *option == name);
+    exact.or_else(|| options.iter().find(|(_, option)| same_name(option, name))).map(|&(value, _)| value).ok_or_else(
+        || {
+            let names = options.iter().map(|(_, option)| *option);
+            unknown(kind, name).maybe_hint(suggest::nearest_or_all(name, names, "choose from"))
+        },
+    )
 }
 
 fn unknown(kind: &str, name: &str) -> Fault {

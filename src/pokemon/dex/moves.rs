@@ -102,6 +102,11 @@ impl Move {
         self.hits.1 > 1
     }
 
+    /// Whether it makes contact for some users.
+    pub fn can_touch(&self) -> bool {
+        self.is(Trait::Contact) || self.script == Script::ShellSideArm
+    }
+
     /// Its name, or a description if it has none.
     pub fn title(&self) -> String {
         match self.name {

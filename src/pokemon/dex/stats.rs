@@ -15,6 +15,8 @@ pub enum Stat {
 }
 
 impl Stat {
+    const ALL: [Self; 8] =
+        [Self::Hp, Self::Atk, Self::Def, Self::Spa, Self::Spd, Self::Spe, Self::Accuracy, Self::Evasion];
     /// Those that have a value.
     pub const SIX: [Self; 6] = [Self::Hp, Self::Atk, Self::Def, Self::Spa, Self::Spd, Self::Spe];
     /// Those that have a stage.
@@ -32,7 +34,7 @@ impl Stat {
     }
 
     pub fn keyed(key: &str) -> Option<Self> {
-        [Self::Hp].into_iter().chain(Self::STAGED).find(|stat| stat.key() == key)
+        Self::ALL.into_iter().find(|stat| stat.key() == key)
     }
 }
 

@@ -11,7 +11,7 @@ use crate::fault::{Cause, Fault, Result};
 use crate::fight::{self, Native, Order, OutcomeKind, Scope, Steps};
 use crate::game::Bout;
 use crate::pokemon::battle::{Act, Outcome};
-use crate::pokemon::dex::{Script, Stat};
+use crate::pokemon::dex::{Ability, Script, Stat};
 use crate::pokemon::field::Field;
 use crate::pokemon::scene::{Battle, Question};
 use crate::pokemon::set::Set;
@@ -116,17 +116,33 @@ impl Bout for Native<Battle> {
         let cells: Cells = cells.iter().map(|cell| cell.as_int().unwrap_or(0) as i32).collect();
         let mon = self.steps.mon(&cells, who);
         let boosts = Stat::STAGED.map(|stat| (stat.key(), Value::int(mon.stages.get(stat).into())));
-        let state = [
+        let set = mon.set;
+        // A Booster Energy that has activated does so again in a later question, which keeps its boost.
+        let item = if mon.has(mark::ENERGISED) { set.item } else { mon.held };
+        let mut state = vec![
             (Key::Boosts, Value::record(boosts)),
-            (Key::Item, Value::text(mon.held.map_or("none", |item| item.name))),
+            (Key::Item, Value::text(item.map_or("none", |item| item.name))),
+            (Key::Ability, Value::text(Some(mon.ability_name()).filter(|name| !name.is_empty()).unwrap_or("none"))),
             (Key::LeechSeed, Value::Bool(mon.has(mark::SEEDED))),
             (Key::SaltCure, Value::Bool(mon.has(mark::SALT_CURED))),
+            (Key::ToxicTurns, Value::int(mon.count(mark::TOXIC_TURNS).into())),
             (Key::Metronome, Value::int(mon.count(mark::STREAK).into())),
             // It has entered, so a later question must not make it pay again.
             (Key::StealthRock, Value::Bool(false)),
             (Key::Spikes, Value::ZERO),
         ];
-        let aroma = mon.has(mark::AROMA).then(|| (Key::Ability, Value::text(mon.ability_name())));
-        Ok(state.into_iter().chain(aroma).map(|(key, value)| (key.key().into(), value)).collect())
+        let side = &set.side;
+        let screens =
+            [(Key::Reflect, side.reflect), (Key::LightScreen, side.light_screen), (Key::AuroraVeil, side.aurora_veil)];
+        let raised = screens.into_iter().filter(|&(_, raised)| raised);
+        state.extend(raised.map(|(key, _)| (key, Value::Bool(!mon.has(mark::SCREENS_BROKEN)))));
+        if set.is_forme("Mimikyu") {
+            let forme = if mon.has(mark::DISGUISE_BROKEN) { "Mimikyu-Busted" } else { "Mimikyu" };
+            state.push((Key::Species, Value::text(forme)));
+        }
+        if set.ability.is_some_and(|entry| entry.effect == Ability::Unburden) {
+            state.push((Key::AbilityOn, Value::Bool(mon.is_unburdened())));
+        }
+        Ok(state.into_iter().map(|(key, value)| (key.key().into(), value)).collect())
     }
 }

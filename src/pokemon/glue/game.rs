@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::schema::FieldKey;
 use super::{Pokemon, bout, resolve};
-use crate::fault::{Fault, Result};
+use crate::fault::{Cause, Fault, Result};
 use crate::fight::{Brief, Scope};
 use crate::game::{Bout, Game};
 use crate::meter::Meter;
@@ -12,7 +12,6 @@ use crate::num::Num;
 use crate::pokemon::caveats::Caveat;
 use crate::pokemon::damage::ROLLS;
 use crate::pokemon::dex::Effectiveness;
-use crate::pokemon::line::TURNS;
 use crate::process::Step;
 use crate::report::Working;
 use crate::source::Span;
@@ -67,12 +66,20 @@ impl Game for Pokemon {
         knockouts: &dyn Fn(u32) -> Result<Vec<f64>>,
     ) -> Result<Vec<String>> {
         let battle = bout::battle(matchup, scope)?;
-        let previews: Vec<_> = battle.side_of(0).filter_map(|who| battle.preview(who, &mut ())).collect();
-        let mut lines: Vec<String> = previews.iter().map(|preview| battle.line(preview)).collect();
-        if let ([preview], [line]) = (&previews[..], &mut lines[..])
-            && preview.range().1 > 0
-        {
-            *line += &format!(" -- {}", battle.verdict(&knockouts(TURNS)?));
+        let mut lines = Vec::new();
+        for preview in battle.side_of(0).filter_map(|who| battle.preview(who, &mut ())) {
+            let ending = match &preview.stop {
+                Some(why) => Some(why.clone()),
+                None if battle.side_of(0).len() > 1 => None,
+                // The line is worth having even where its odds would take too long.
+                None => match battle.verdict(knockouts) {
+                    Err(fault) if fault.cause == Cause::Interrupted => return Err(fault),
+                    verdict => verdict.ok(),
+                },
+            };
+            let line = battle.line(&preview);
+            lines.push(if let Some(ending) = ending { format!("{line} -- {ending}") } else { line });
+            lines.extend(preview.roll_lines());
         }
         Ok(lines)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::num::Num;
 use crate::pokemon::dex::{Stages, Stat as Which};
-use crate::pokemon::set::{MAX_EV, MAX_IV, MAX_LEVEL};
+use crate::pokemon::set::{MAX_EV, MAX_IV, MAX_LEVEL, MOST_TOXIC_TURNS};
 use crate::syntax::ast::Type;
 use crate::value::{Limit, NativeStats, Rules, Schema, Stat, Style, Value};
 
@@ -61,11 +61,12 @@ stats! { Key after 4 {
     Tera "tera" Shape::Name(Some("none")), "the type that it has Terastallized to";
     TeraType "tera_type" Shape::Name(None), "the type that it could Terastallize to; changes nothing by itself";
     Status "status" Shape::Name(Some("none")), "burn, paralysis, poison, toxic, sleep or freeze";
+    ToxicTurns "toxic_turns" Shape::Number(Some(0), 0, MOST_TOXIC_TURNS), "the turns for which `toxic` has hurt it already";
     Move "move" Shape::Move, "a name, or a record of name, power, type and category; the first of `moves` unless given";
     Moves "moves" Shape::List, "the moves that it knows";
     Crit "crit" Shape::Switch, "every hit is critical";
     Hits "hits" Shape::Number(None, 1, 10), "fixes the count of a move that hits several times";
-    AbilityOn "ability_on" Shape::Switch, "switches on Flash Fire, Slow Start, Stakeout, Plus, Minus or Electromorphosis";
+    AbilityOn "ability_on" Shape::Switch, "switches on Flash Fire, Slow Start, Stakeout, Plus, Minus, Electromorphosis or Unburden";
     AlliesFainted "allies_fainted" Shape::Number(Some(0), 0, 100), "for Supreme Overlord and Last Respects";
     Metronome "metronome" Shape::Number(Some(0), 0, 100), "earlier uses of the move in a row, for the item";
     Gender "gender" Shape::Name(Some("N")), "M, F, or N for none";

@@ -9,6 +9,9 @@ use crate::value::{Record, Style, Value};
 /// An entry of a catalog; `None` for the text "none", or `nothing`.
 pub fn optional<T>(catalog: &'static Catalog<T>, value: &Value, nothing: &str) -> Result<Option<&'static T>> {
     let name = value.as_text()?;
+    if &**name == "none" {
+        return Ok(None);
+    }
     match catalog.get(name) {
         None if ["none", nothing].iter().any(|nothing| same_name(name, nothing)) => Ok(None),
         None => catalog.find(name).map(Some),
@@ -22,11 +25,16 @@ pub fn tera(value: &Value) -> Result<Option<Type>> {
 }
 
 pub fn types(value: &Value) -> Result<Types> {
-    let kind = |name: &Value| choose("type", name.as_text()?, Type::OF_SPECIES);
-    match &**value.items()? {
+    let kind = |name| choose("type", name, Type::OF_SPECIES);
+    let (items, mut names) = (value.items()?, Vec::new());
+    for item in items.iter() {
+        // A table's cell has them as `Fire/Flying`.
+        names.extend(item.as_text()?.split('/'));
+    }
+    match names[..] {
         [only] => Ok(Types::only(kind(only)?)),
         [first, last] => Ok(Types { first: kind(first)?, last: kind(last)? }),
-        other => Err(Fault::new(format!("a Pokémon has one type or two, not {}", other.len()))),
+        _ => Err(Fault::new(format!("a Pokémon has one type or two, not {}", names.len()))),
     }
 }
 
@@ -47,12 +55,12 @@ pub fn numbers(key: Key, value: &Value, mut each: impl FnMut(Stat, i32)) -> Resu
     let Value::Record(record) = value else { return Err(value.is_not("a record")) };
     let allowed: &[Stat] = if key == Key::Boosts { &Stat::STAGED } else { &Stat::SIX };
     for (name, value) in record.iter() {
-        let stat = allowed.iter().find(|stat| stat.key() == &**name).ok_or_else(|| {
+        let stat = Stat::keyed(name).filter(|stat| allowed.contains(stat)).ok_or_else(|| {
             // Its keys are all much alike, so the nearest would be a poor guess.
             let keys: Vec<&str> = allowed.iter().map(|stat| stat.key()).collect();
             Fault::new(format!("`{}` has no key `{name}`", key.key())).hint(format!("its keys are {}", keys.join(", ")))
         })?;
-        each(*stat, number(key, value)?);
+        each(stat, number(key, value)?);
     }
     Ok(())
 }
