@@ -6,10 +6,11 @@ use clap::{ColorChoice, ValueEnum};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct Flags {
-    /// How to print results
+    /// text (the default), json, csv or markdown
     #[arg(long, global = true, value_enum, default_value_t, ignore_case = true)]
+    #[arg(hide_default_value = true, hide_possible_values = true)]
     pub format: Format,
-    /// Replace a top-level `let` (may be given more than once)
+    /// Replace a top-level `let` (may be repeated)
     #[arg(long, global = true, value_name = "NAME=EXPR", value_parser = setting)]
     pub set: Vec<(String, String)>,
     /// The seed for queries that give none [default: 0]
@@ -18,17 +19,18 @@ pub struct Flags {
     /// Threads to work on [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = threads)]
     pub threads: Option<NonZeroU16>,
-    /// Steps allowed in one exact query, trial or statement [default: 1e10]
+    /// Steps allowed in one query or trial [default: 1e10]
     #[arg(long, global = true, value_name = "N", value_parser = positive)]
     pub max_work: Option<u64>,
-    /// Memory allowed for exact queries, such as 500MiB [default: 2GiB]
+    /// Memory for exact queries [default: 2GiB]
     #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
     pub max_memory: Option<u64>,
     /// Run again whenever a file that was read changes
     #[arg(long, global = true)]
     pub watch: bool,
-    /// When to use colour; `auto` heeds NO_COLOR
+    /// auto (the default; heeds NO_COLOR), always or never
     #[arg(long, global = true, value_name = "WHEN", default_value_t)]
+    #[arg(hide_default_value = true, hide_possible_values = true)]
     pub color: ColorChoice,
 }
 

@@ -12,6 +12,8 @@ use crate::session::{Event, Verdict};
 pub struct Printer<'a> {
     context: &'a Context,
     pub style: Style,
+    /// A statement that stands just above its report, and so need not be its title.
+    pub typed: Option<String>,
     /// The last thing printed, which decides the gap before the next.
     previous: String,
     sheet: csv::Sheet,
@@ -22,7 +24,7 @@ pub struct Printer<'a> {
 impl<'a> Printer<'a> {
     pub fn new(context: &'a Context) -> Self {
         let (sheet, run) = Default::default();
-        Self { context, style: context.console.out, previous: String::new(), sheet, run }
+        Self { context, style: context.console.out, typed: None, previous: String::new(), sheet, run }
     }
 
     pub fn event(&mut self, event: Event) {
@@ -62,7 +64,11 @@ impl<'a> Printer<'a> {
 
     fn report(&mut self, report: Report) {
         match self.context.format {
-            Format::Text => self.print(text::render(&render::describe(&report), self.style)),
+            Format::Text => {
+                let mut document = render::describe(&report);
+                document.title.take_if(|title| self.typed.as_ref() == Some(title));
+                self.print(text::render(&document, self.style));
+            }
             Format::Markdown => self.print(markdown::render(&render::describe(&report))),
             Format::Csv => self.context.console.print(&self.sheet.add(&report)),
             Format::Json => self.run.reports.push(report),

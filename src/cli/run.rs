@@ -14,7 +14,7 @@ use crate::source::Source;
 pub struct Args {
     /// A `.combat` or `.md` file; `-` is standard input
     pub file: Option<PathBuf>,
-    /// Run this text as the script; given more than once, each is a line
+    /// Run this text as the script; repeat it for more lines
     #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with = "file")]
     eval: Vec<String>,
 }

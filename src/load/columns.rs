@@ -23,7 +23,8 @@ pub struct Schema {
 struct Stat {
     name: Ustr,
     squeezed: String,
-    ty: Type,
+    /// `None` for one that may hold values of several kinds.
+    ty: Option<Type>,
 }
 
 /// A column, and how to read it.
@@ -37,7 +38,10 @@ pub struct Plan<'a> {
 
 impl Schema {
     /// `stats` includes `name`, `hp`, `max_hp` and `tags`. `chosen` pairs a stat's path with a header.
-    pub fn new(stats: impl IntoIterator<Item = (Ustr, Type)>, chosen: Vec<(Vec<Ustr>, String)>) -> Result<Schema> {
+    pub fn new(
+        stats: impl IntoIterator<Item = (Ustr, Option<Type>)>,
+        chosen: Vec<(Vec<Ustr>, String)>,
+    ) -> Result<Schema> {
         let stats: Vec<Stat> =
             stats.into_iter().map(|(name, ty)| Stat { name, squeezed: squeezed(&name), ty }).collect();
         let chosen: Vec<_> = chosen.into_iter().map(|(path, header)| (path, clean(&header))).collect();
@@ -58,7 +62,7 @@ impl Schema {
     }
 
     pub(super) fn is_record(&self, text: &str) -> bool {
-        self.stat(text).is_some_and(|stat| matches!(stat.ty, Type::Record(_)))
+        self.stat(text).is_some_and(|stat| matches!(stat.ty, Some(Type::Record(_))))
     }
 
     /// Whether the script chose a header that lies at or under `record.key`.
@@ -85,7 +89,7 @@ impl Schema {
     fn type_at(&self, path: &[Ustr]) -> Option<Option<&Type>> {
         let (name, keys) = path.split_first()?;
         let stat = self.stats.iter().find(|stat| stat.name == *name)?;
-        keys.iter().try_fold(Some(&stat.ty), |ty, _| match ty {
+        keys.iter().try_fold(stat.ty.as_ref(), |ty, _| match ty {
             Some(Type::Record(values)) => Some(values.as_deref()),
             Some(_) => None,
             None => Some(None),

@@ -97,11 +97,17 @@ impl Layout<'_> {
     /// Passes over a row above the header, unless it looks like part of the table.
     fn skip_title(&mut self, line: &Line) -> Result<()> {
         let filled = filled(line).count();
+        let header = self.header.number;
+        let stats = || texts(&self.header).filter(|(_, text)| self.schema.knows(text));
+        let heads_keys =
+            |&(at, text): &(usize, &str)| self.schema.is_record(text) && !stats().any(|(position, _)| position == at);
+        if let Some((_, record)) = texts(line).find(heads_keys) {
+            let hint = format!("use one row, with headers such as `{}.fire`", snake_case(record));
+            return Err(self.at(line, Fault::new("the header is spread over two rows").hint(hint)));
+        }
         if filled <= 1 {
             return Ok(());
         }
-        let header = self.header.number;
-        let stats = || texts(&self.header).filter(|(_, text)| self.schema.knows(text));
         let is_amount = |raw: &Raw| match raw {
             Raw::Text(text) => number::read(&number::plain(text), Marks::UNKNOWN).is_some(),
             _ => matches!(raw, Raw::Number(_) | Raw::Percent(_)),
@@ -109,12 +115,6 @@ impl Layout<'_> {
         if filled >= self.header.cells.len().min(3) && stats().any(|(at, _)| cell(line, at).is_some_and(is_amount)) {
             let message = format!("this looks like a combatant, but it lies above the header in row {header}");
             return Err(self.at(line, Fault::new(message).hint("move the header to the top, or delete this row")));
-        }
-        let heads_keys =
-            |&(at, text): &(usize, &str)| self.schema.is_record(text) && !stats().any(|(position, _)| position == at);
-        if let Some((_, record)) = texts(line).find(heads_keys) {
-            let hint = format!("use one row, with headers such as `{}.fire`", snake_case(record));
-            return Err(self.at(line, Fault::new("the header is spread over two rows").hint(hint)));
         }
         self.warn(Topic::Note, line, || Fault::new(format!("left out, as it lies above the header in row {header}")));
         Ok(())

@@ -48,6 +48,9 @@ pub fn read(name: &str, bytes: &[u8], schema: &Schema) -> Result<Table> {
     if bytes.len() > limits::BYTES {
         return Err(too_big(name));
     }
+    if bytes.is_empty() {
+        return Err(Fault::new(format!("`{path}` is empty")));
+    }
     let mut warnings = Warnings::default();
     let grid = match format {
         Format::Delimited if part.is_some() => {

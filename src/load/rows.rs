@@ -38,14 +38,18 @@ struct Rows<'a> {
 
 pub fn read(file: &str, grid: Grid, schema: &Schema, mut warnings: Warnings) -> Result<Table> {
     let plans = columns::plan(file, &grid.headers, schema, &mut warnings)?;
-    if let Some(fault) = overlap(&plans, 0..plans.len()) {
-        if grid.headers.iter().any(|header| header.position.is_some()) {
-            return Err(Fault::new(format!("`{file}`: {}", fault.message)).maybe_hint(fault.hint.clone()));
-        }
-        // Entries may each spell a key in their own way, as long as none gives it twice.
-        for (place, cells) in &grid.rows {
-            overlap(&plans, cells.iter().map(|cell| cell.0))
-                .map_or(Ok(()), |fault| Err(place.locate(file, None, fault)))?;
+    let clash = overlap(&plans, 0..plans.len());
+    if let Some(fault) = clash.as_ref().filter(|_| grid.headers.iter().any(|header| header.position.is_some())) {
+        return Err(Fault::new(format!("`{file}`: {}", fault.message)).maybe_hint(fault.hint.clone()));
+    }
+    // Entries may each spell a key in their own way, as long as none gives it twice.
+    let mut last_row = vec![usize::MAX; plans.len()];
+    for (row, (place, cells)) in grid.rows.iter().enumerate() {
+        let repeats = cells.iter().any(|(column, _)| std::mem::replace(&mut last_row[*column], row) == row);
+        if (repeats || clash.is_some())
+            && let Some(fault) = overlap(&plans, cells.iter().map(|cell| cell.0))
+        {
+            return Err(place.locate(file, None, fault));
         }
     }
     let surveys = survey(&grid);

@@ -14,6 +14,8 @@ use crate::source::Place;
 /// Characters of a long line that are shown before a place, and in all.
 const LEAD: usize = 40;
 const EXCERPT: usize = 120;
+/// The same on a terminal, where a line that wrapped would part from its underline.
+const NARROW: (usize, usize) = (24, 70);
 /// Past this many, diagnostics take one line each.
 const MOST_DRAWN: usize = 20;
 const MOST_RELATED: usize = 8;
@@ -46,8 +48,11 @@ fn brief(diagnostic: &Diagnostic, style: Style) -> String {
         Severity::Warning => style.paint(Ink::Caution, "Warning:"),
     };
     let place = diagnostic.place.as_ref().map(|place| format!("{}: ", location(place))).unwrap_or_default();
-    let hint = diagnostic.hint.as_ref().map(|hint| format!("  {} {}\n", style.paint(Ink::Chart, "Help:"), tidy(hint)));
-    format!("{kind} {place}{}\n{}", tidy(&diagnostic.message), hint.unwrap_or_default())
+    let hint = diagnostic
+        .hint
+        .as_ref()
+        .map(|hint| format!("  {} {}\n", style.paint(Ink::Chart, "Help:"), folded(hint, style)));
+    format!("{kind} {}\n{}", folded(&(place + &diagnostic.message), style), hint.unwrap_or_default())
 }
 
 fn draw(diagnostic: &Diagnostic, place: &Place, style: Style) -> Option<String> {
@@ -62,7 +67,7 @@ fn draw(diagnostic: &Diagnostic, place: &Place, style: Style) -> Option<String> 
     let mut excerpts: Vec<Excerpt> = Vec::new();
     let mut labels = Vec::new();
     for (place, note, color) in marks {
-        let (excerpt, range) = Excerpt::of(place, excerpts.len());
+        let (excerpt, range) = Excerpt::of(place, excerpts.len(), style);
         // Places on one line share a drawing.
         let name = match excerpts.last() {
             Some(last) if last.file == excerpt.file && last.text == excerpt.text => last.name.clone(),
@@ -73,7 +78,7 @@ fn draw(diagnostic: &Diagnostic, place: &Place, style: Style) -> Option<String> 
 
     let mut report = Report::build(kind, (excerpts.first()?.name.clone(), 0..0))
         .with_config(Config::new().with_color(style.color))
-        .with_message(tidy(&diagnostic.message))
+        .with_message(folded(&diagnostic.message, style))
         .with_labels(labels);
     if let Some(hint) = &diagnostic.hint {
         report.set_help(style::wrap(&tidy(hint), style::WIDTH - 12).join("\n"));
@@ -91,6 +96,12 @@ fn finish_line(line: &str) -> String {
     }
 }
 
+/// Wrapped for a terminal. Elsewhere it stays on one line, to be searched for.
+fn folded(text: &str, style: Style) -> String {
+    let text = tidy(text);
+    if style.abridged.is_some() { style::wrap(&text, style::WIDTH - "Warning: ".len()).join("\n    ") } else { text }
+}
+
 fn tidy(text: &str) -> String {
     style::clip(&harmless(text), LONGEST_MESSAGE).into_owned()
 }
@@ -104,7 +115,7 @@ struct Excerpt<'a> {
 impl<'a> Excerpt<'a> {
     /// The line on which `place` starts, and the characters of the excerpt to underline.
     /// `index` keeps its name apart from the others.
-    fn of(place: &'a Place, index: usize) -> (Self, Range<usize>) {
+    fn of(place: &'a Place, index: usize, style: Style) -> (Self, Range<usize>) {
         let source = &place.source.text;
         let start = source.floor_char_boundary(place.range.start);
         let end = source.floor_char_boundary(place.range.end).max(start);
@@ -112,10 +123,11 @@ impl<'a> Excerpt<'a> {
         let before = source[line_start..start].trim_start_matches('\u{feff}');
         let after = source[start..].lines().next().unwrap_or_default().trim_end();
 
-        let fits = before.chars().chain(after.chars()).nth(EXCERPT).is_none();
-        let cut = before.char_indices().rev().nth(LEAD).filter(|_| !fits);
+        let (most_before, most) = if style.abridged.is_some() { NARROW } else { (LEAD, EXCERPT) };
+        let fits = before.chars().chain(after.chars()).nth(most).is_none();
+        let cut = before.char_indices().rev().nth(most_before).filter(|_| !fits);
         let lead = cut.map_or_else(|| before.to_owned(), |(at, _)| format!("…{}", &before[at..]));
-        let room = EXCERPT.saturating_sub(lead.chars().count());
+        let room = most.saturating_sub(lead.chars().count());
         let shown = after.char_indices().nth(room).map_or(after, |(at, _)| &after[..at]);
         let ellipsis = if shown.len() < after.len() { "…" } else { "" };
 

@@ -7,6 +7,8 @@ const BRIEF: usize = 4;
 const FULL: usize = 12;
 /// A chance below this may stand for one too small for a float.
 const VANISHING: f64 = 1e-302;
+/// A grid cannot tell a chance below this from one far smaller.
+const BELOW_GRID: f64 = 5e-5;
 
 /// A number to four significant digits or so; the whole part is never rounded.
 pub fn number(number: f64) -> String {
@@ -67,6 +69,7 @@ pub fn roughly(value: &Value, text: String, accuracy: Accuracy) -> String {
         (Accuracy::Exact | Accuracy::Sampled { .. }, _) | (_, Value::Nothing | Value::Text(_) | Value::Named(_)) => {
             text
         }
+        (Accuracy::Grid { .. }, &Value::Percent(share)) if share > 0.0 && share < BELOW_GRID => "<0.01%".into(),
         (Accuracy::Grid { .. }, _) if is_sure => text,
         _ => format!("≈{text}"),
     }
@@ -191,6 +194,15 @@ mod tests {
         assert_eq!([12.6, 8.5833, 123_456.7, -0.0, 1e300].map(number), ["12.6", "8.583", "123457", "0", "1e300"]);
         assert_eq!(in_full(&Value::Number(0.1 + 0.2)), "0.3");
         assert_eq!(in_full(&Value::Number(1_234_567_890_123_456.0)), "1234567890123456");
+    }
+
+    #[test]
+    fn an_inexact_figure_never_passes_for_an_exact_one() {
+        let worded = |value: Value, accuracy| figure(&Figure { value, accuracy });
+        let grid = Accuracy::Grid { error: 1e-5 };
+        assert_eq!([0.5, 1e-290, 0.0].map(|it| worded(Value::Percent(it), grid)), ["≈50%", "<0.01%", "0%"]);
+        let sampled = [Value::Percent(0.0), Value::Bool(true), Value::List(vec![Value::Number(1.0)])];
+        assert_eq!(sampled.map(|value| worded(value, Accuracy::FromSamples)), ["≈0%", "≈true", "≈[1]"]);
     }
 
     #[test]

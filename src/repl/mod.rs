@@ -1,6 +1,7 @@
 //! The REPL: the session that runs files, behind a line editor.
 
 mod command;
+mod declaration;
 mod editor;
 mod guide;
 mod input;
@@ -38,7 +39,7 @@ pub fn run(file: Option<&Path>, context: &Context) -> Result<Status, Diagnostic>
 
     while let Some(entry) = input.read(&session)? {
         let status = match Command::parse(&entry, &session) {
-            None => session.enter(&entry),
+            None => session.enter(&entry, input.is_interactive()),
             Some(Ok(Command::Quit)) => break,
             Some(command) => command
                 .and_then(|command| command.obey(&mut session, &mut input))

@@ -4,10 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use super::declaration;
 use super::journal::{self, Step};
 use crate::cli::{Context, Printer, Status, atomic};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::help::{Stat, Vocabulary};
+use crate::help::{self, Stat, Vocabulary};
 use crate::markdown::{self, Script};
 use crate::render::number::{counted, quoted};
 use crate::render::style::{Ink, harmless, script_line};
@@ -64,18 +65,23 @@ impl<'a> Session<'a> {
         chosen.map(|()| Vocabulary::of(&engine).stats).unwrap_or_default()
     }
 
-    /// Runs an entry, and prints what comes of it.
-    pub fn enter(&mut self, text: &str) -> Status {
+    /// Runs an entry, and prints what comes of it. One that `was_typed` is on the screen already.
+    pub fn enter(&mut self, text: &str, was_typed: bool) -> Status {
         self.entries += 1;
         let text = text.trim().trim_start_matches('\u{feff}');
         let source = Source::new(format!("<entry {}>", self.entries), text);
         let mut printer = Printer::new(self.context);
         printer.style.abridged = printer.style.abridged.and(Some("`:show _` prints it all"));
+        printer.typed = was_typed.then(|| script_line(text));
         let (mut engine, mut printed) = (self.engine.clone(), Vec::new());
         let ran = self.run(&mut engine, &source, &mut |event| {
             printed.push(event.clone());
             printer.event(event);
         });
+        if ran.is_err() && engine.options.progress.stop.load(Ordering::Relaxed) {
+            self.say("Stopped. Nothing has changed.");
+            return Status::Error;
+        }
         let status = printer.finish(ran);
         // An assertion that fails beside a declaration does not undo it, any more than in a file.
         let declares = || journal::statements(text).any(|kind| !is_only_a_check(&kind));
@@ -97,17 +103,32 @@ impl<'a> Session<'a> {
             printer.finish(Ok(()));
             return Ok(Status::Success);
         }
-        let Some(description) = self.vocabulary.stat(name).map(|stat| stat.declaration.clone()) else {
+        let kind = self.vocabulary.names.iter().find(|(known, _)| known == name).map(|(_, kind)| kind.as_str());
+        if kind.is_some_and(|kind| !["fn", "modifier", "rules"].contains(&kind)) && self.show_value(name) {
+            return Ok(Status::Success);
+        }
+        let declared = kind.and_then(|_| declaration::find(name, &self.steps, &self.context.disk));
+        let Some(description) = declared.or_else(|| Some(self.vocabulary.stat(name)?.declaration.clone())) else {
             let names = self.vocabulary.names.iter().map(|(name, _)| name.as_str());
-            let hint = suggest::did_you_mean(name, names).unwrap_or("`:list` shows what has been".into());
-            return Err(Diagnostic {
-                hint: Some(hint),
-                ..Diagnostic::error(format!("`{name}` has not been declared"))
-            });
+            let hint = match help::topic(name) {
+                Some(_) => format!("`:help {name}` explains it"),
+                None => suggest::did_you_mean(name, names.filter(|known| *known != name))
+                    .unwrap_or("`:list` shows what has been".into()),
+            };
+            let message = format!("`{name}` has not been declared");
+            return Err(Diagnostic { hint: Some(hint), ..Diagnostic::error(message) });
         };
         let lines: Vec<_> = description.lines().map(harmless).collect();
         self.context.console.print(&(super::editor::highlight(&lines.join("\n"), self.context.console.out) + "\n"));
         Ok(Status::Success)
+    }
+
+    /// False for a name that has no value of its own, such as a declaration with parameters.
+    fn show_value(&self, name: &str) -> bool {
+        let mut printer = Printer::new(self.context);
+        printer.style.abridged = None;
+        let ran = self.run(&mut self.engine.clone(), &Source::new("<show>", name), &mut |event| printer.event(event));
+        ran.map(|()| printer.finish(Ok(()))).is_ok()
     }
 
     /// Loads the file named on the command line, which is the one that `--set` applies to.

@@ -9,6 +9,8 @@ use crate::report::{Accuracy, Detail, Report};
 use crate::source::Span;
 use crate::value::{Answer, Description, NAME, Sheet, Value};
 
+const ASK_ABOUT_IT: &str = "This is a matchup. Put a question before it: `expect`, `ttk` or `win?`.";
+
 impl Runner<'_> {
     pub(super) fn print(&mut self, Stored { value, looseness }: &Stored, span: Span) -> Result<()> {
         let shown = match value {
@@ -27,6 +29,7 @@ impl Runner<'_> {
                 described(answer, self.options.detail).map_err(|fault| fault.via(span, "reached from this query"))?,
             ),
             Value::Sheet(sheet) => ("value", sheet_described(sheet)?),
+            Value::Matchup(_) => ("value", Description { notes: vec![ASK_ABOUT_IT.to_owned()], ..plain }),
             _ => ("value", plain),
         };
         let accuracy = match looseness.accuracy_of(&shown) {

@@ -10,7 +10,7 @@ use crate::load::{self, Cell, Roll, Row, Table};
 use crate::meter::Meter;
 use crate::num::Num;
 use crate::source::Source;
-use crate::syntax::ast::{Arithmetic, Type};
+use crate::syntax::ast::Arithmetic;
 use crate::value::code::Op;
 use crate::value::{Dice, List, Range, Record, Rules, Setting, Shared, Sheet, Style, Value};
 use crate::vm::{Host, Machine, with_leaf};
@@ -26,7 +26,7 @@ pub fn load(args: &[Value], script: &Source, files: &dyn Files, meter: &Meter, h
     let sheets = if is_paste {
         crate::pokemon::load_team(name, &load::decode(name, &bytes)?, rules, &|warning| host.warn(warning))?
     } else {
-        let stats = rules.schema.combatant.stats.iter().map(|stat| (stat.name, stat.ty.clone().unwrap_or(Type::Text)));
+        let stats = rules.schema.combatant.stats.iter().map(|stat| (stat.name, stat.ty.clone()));
         let mut chosen = Vec::new();
         choose_columns(columns, &mut Vec::new(), &mut chosen)?;
         let table = load::read(name, &bytes, &load::Schema::new(stats, chosen)?)?;

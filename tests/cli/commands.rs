@@ -187,6 +187,7 @@ fn every_command_has_examples_and_completes() {
     for name in ["run", "test", "check", "diff", "report", "fmt", "repl", "lsp", "completions"] {
         let help = combat(&[name, "--help"]).stdout;
         assert!(help.split_once("Examples:").is_some_and(|(_, examples)| examples.contains(name)), "{help}");
+        assert_eq!(help.lines().find(|line| line.chars().count() > 80), None);
         assert!(script.contains(&format!("combat,{name})")), "{name}");
     }
 }

@@ -30,6 +30,9 @@ fn list_show_help_and_reset() {
     let after = |entries: &str| repl(&folder, &format!("{declared}{entries}\n"));
     assert!(["sword", "twice"].iter().all(|name| after(":list").stdout.contains(name)));
     assert!(after(":show sword").stdout.contains("2d6"));
+    assert_eq!(after(":show twice").stdout, "fn twice(x) = 2 * x\n");
+    folder.write("a.combat", "import \"b.combat\"").write("b.combat", "fighter imp(n) { hp: n }");
+    assert_eq!(after(":load a.combat\n:show imp").stdout, "fighter imp(n) { hp: n }\n");
     assert!(after(":show swrod").stderr.contains("did you mean `sword`?"));
     assert!(after(":help ohko").stdout.contains("guaranteed"));
     assert!(after(":help armor").stdout.contains("taken off each hit"));

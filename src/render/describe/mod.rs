@@ -15,7 +15,7 @@ use crate::report::{Accuracy, Detail, Report, Spread, Value};
 use wording::{Wording, verdict};
 
 pub fn describe(report: &Report) -> Document {
-    let words = Wording(report.accuracy);
+    let words = Wording::new(report.accuracy);
     let is_plain_value = report.kind == "value" && matches!(report.detail, Detail::Plain);
     let mut blocks = match &report.detail {
         Detail::Plain if is_plain_value => vec![Block::Value(words.in_full(&report.value))],

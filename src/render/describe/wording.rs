@@ -5,11 +5,19 @@ use crate::render::number;
 use crate::report::{Accuracy, Spread, Value};
 
 #[derive(Clone, Copy)]
-pub struct Wording(pub Accuracy);
+pub struct Wording {
+    accuracy: Accuracy,
+    /// Whether each inexact figure has its own `≈`.
+    marks: bool,
+}
 
 impl Wording {
+    pub fn new(accuracy: Accuracy) -> Self {
+        Self { accuracy, marks: true }
+    }
+
     pub fn is_sampled(self) -> bool {
-        matches!(self.0, Accuracy::Sampled { .. })
+        matches!(self.accuracy, Accuracy::Sampled { .. })
     }
 
     pub fn value(self, value: &Value) -> Cell {
@@ -18,14 +26,14 @@ impl Wording {
 
     /// With the digits that an answer to be typed back into a script needs.
     pub fn closely(self, value: &Value) -> Cell {
-        match self.0 {
+        match self.accuracy {
             Accuracy::Exact => Cell::new(number::to_digits(value, 6), value.clone()),
             _ => self.value(value),
         }
     }
 
     pub fn in_full(self, value: &Value) -> Cell {
-        match self.0 {
+        match self.accuracy {
             Accuracy::Exact => Cell::new(number::in_full(value), value.clone()),
             _ => self.value(value),
         }
@@ -47,12 +55,12 @@ impl Wording {
 
     /// For the body of a table, where the report's one `≈` note serves for every cell.
     pub fn tabular(self) -> Self {
-        if self.is_sampled() { self } else { Self(Accuracy::Exact) }
+        Self { marks: false, ..self }
     }
 
     /// The name of a least or greatest value, which a sample cannot vouch for.
     pub fn extreme(self, name: &str) -> String {
-        if self.is_sampled() || self.0 == Accuracy::FromSamples { format!("{name} seen") } else { name.into() }
+        if self.is_sampled() || self.accuracy == Accuracy::FromSamples { format!("{name} seen") } else { name.into() }
     }
 
     pub fn spread(self, spread: &Spread) -> Vec<(String, Cell)> {
@@ -65,10 +73,13 @@ impl Wording {
     }
 
     fn qualify(self, value: &Value, text: String) -> Cell {
-        let text = match (self.0, value) {
+        let text = match (self.accuracy, value) {
             (Accuracy::Sampled { .. }, Value::Percent(0.0)) => "none seen".into(),
             (Accuracy::Sampled { .. }, Value::Percent(1.0)) => "all seen".into(),
-            (accuracy, _) => number::roughly(value, text, accuracy),
+            (Accuracy::FromSamples, Value::Percent(0.0)) if !self.marks => "none seen".into(),
+            (Accuracy::FromSamples, Value::Percent(1.0)) if !self.marks => "all seen".into(),
+            (accuracy, _) if self.marks => number::roughly(value, text, accuracy),
+            (accuracy, _) => number::roughly(value, text, accuracy).trim_start_matches('≈').into(),
         };
         Cell::new(text, value.clone())
     }

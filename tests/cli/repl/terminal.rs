@@ -111,7 +111,7 @@ fn a_long_table_is_cut_short_and_can_be_had_whole() {
 fn ctrl_c_stops_a_query_and_the_session_lives_on() {
     let folder = Scratch::new();
     let mut repl = Terminal::start(&folder, &[]);
-    repl.enter("let x = 111\r").enter(&format!("{ENDLESS}\r")).sees("Ctrl-C stops it").press("\x03");
+    repl.enter("let x = 111\r").enter(&format!("{ENDLESS}\r")).sees("Ctrl-C stops it").press("\x03").sees("Stopped");
     repl.enter("mean(d6) * 2 * x\r").sees("777").leave();
 }
 
