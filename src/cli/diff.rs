@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use super::{Context, Format, Status, discover, disk};
+use super::{Context, Format, Status, discover};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::session::{Files, Mode, Options};
 use crate::spec::diff::{Answers, Changes, Diff, FileChange, Revision};

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+use super::cells;
 use super::pairing::Item;
 use crate::diagnostic::Diagnostic;
 use crate::markdown::Script;
 use crate::render::number::{bindings, quoted};
-use crate::render::style::one_line;
-use crate::report::{Figure, Value};
+use crate::render::style::script_line;
+use crate::report::{Accuracy, Figure, Report, Value};
 use crate::session::{Engine, Event, Files, Mode, Options, Verdict};
 use crate::source::{Place, Source};
 use crate::syntax::{self, Class};
@@ -28,6 +29,8 @@ pub struct Found<T> {
     pub loops: Vec<(String, Value)>,
     pub place: Place,
     pub result: T,
+    /// The other figures of a report that was printed, each worded as a script would read it.
+    pub fields: Vec<Found<T>>,
     /// The file that was run, which may have imported the one that `place` is in.
     script: Arc<Source>,
     test: Option<String>,
@@ -62,15 +65,36 @@ impl Answers {
             Event::Sighting(seen) => {
                 answers.queries.push(finder.found(seen.place, seen.test, seen.loops, seen.headline))
             }
-            // A statement such as `probability(...)` asks a question too, though it holds no query.
-            Event::Report(report) if matches!(report.kind, "value" | "roll") => {
-                let headline = Figure { value: report.value, accuracy: report.accuracy };
-                answers.queries.push(finder.found(report.place, None, report.loops, headline));
-            }
+            Event::Report(report) => answers.add_printed(&report, &mut finder),
             Event::Verdict(verdict) => answers.verdicts.push(finder.verdict(verdict)),
-            Event::Report(_) | Event::Warning(_) => {}
+            Event::Warning(_) => {}
         })?;
         Ok(answers)
+    }
+
+    fn add_printed(&mut self, report: &Report, finder: &mut Finder) {
+        let figure = |value| Figure { value, accuracy: report.accuracy };
+        match report.kind {
+            "sweep" => {
+                let cells = cells::derived(report).into_iter();
+                return self
+                    .queries
+                    .extend(cells.map(|cell| finder.found(cell.place, None, cell.loops, figure(cell.value))));
+            }
+            // Its cells have been seen one by one.
+            "compare" => return,
+            // A statement such as `probability(...)` asks a question too, though it holds no query.
+            "value" | "roll" | "explain" => {
+                let headline = figure(report.value.clone());
+                self.queries.push(finder.found(report.place.clone(), None, report.loops.clone(), headline));
+            }
+            _ => {}
+        }
+        // Only the headline's error is known, so another figure that is not exact could not be judged.
+        let printed = self.queries.last_mut().filter(|last| last.place.range == report.place.range);
+        let Some(query) = printed.filter(|_| report.accuracy == Accuracy::Exact) else { return };
+        let fields = report.fields().filter(|(_, value)| !matches!(value, Value::Record(_)));
+        query.fields = fields.map(|(name, value)| query.field(name, figure(value.clone()))).collect();
     }
 
     pub fn is_empty(&self) -> bool {
@@ -93,7 +117,7 @@ impl Finder<'_> {
     fn found<T>(&mut self, place: Place, test: Option<String>, loops: Vec<(String, Value)>, result: T) -> Found<T> {
         let text = place.text();
         let wording = self.wordings.entry(text.into()).or_insert_with(|| Wording::of(text)).clone();
-        Found { wording, loops, place, result, script: self.script.clone(), test }
+        Found { wording, loops, place, result, fields: Vec::new(), script: self.script.clone(), test }
     }
 
     fn verdict(&mut self, verdict: Verdict) -> Found<Standing> {
@@ -103,10 +127,19 @@ impl Finder<'_> {
             None if verdict.passed() => Standing::Passed,
             None => Standing::Failed(inner_loops.flatten().filter(|loops| !loops.is_empty()).map(bindings).collect()),
         };
-        let Some(name) = verdict.test else { return self.found(verdict.place, None, verdict.loops, standing) };
+        let Some(name) = verdict.test.clone() else { return self.found(verdict.place, None, verdict.loops, standing) };
         let wording = Wording::of(&format!("test {}", quoted(&name)));
-        let script = self.script.clone();
-        Found { wording, loops: verdict.loops, place: verdict.place, result: standing, script, test: None }
+        let (Verdict { loops, place, .. }, script) = (verdict, self.script.clone());
+        Found { wording, loops, place, result: standing, fields: Vec::new(), script, test: None }
+    }
+}
+
+impl<T: Clone> Found<T> {
+    fn field(&self, name: &str, result: T) -> Self {
+        let Wording { text, tokens } = &*self.wording;
+        let text = if text.contains(' ') { format!("({text}).{name}") } else { format!("{text}.{name}") };
+        let wording = Arc::new(Wording { text, tokens: format!("{tokens}.{name}") });
+        Self { wording, result, ..self.clone() }
     }
 }
 
@@ -122,17 +155,11 @@ impl Standing {
 
 impl Wording {
     fn of(source: &str) -> Arc<Self> {
-        let (mut text, mut tokens, mut done) = (String::new(), String::new(), 0);
-        for lexeme in syntax::tokens(source).into_iter().filter(|lexeme| lexeme.class != Class::Comment) {
-            let token = &source[lexeme.range.clone()];
-            text.extend([if lexeme.range.start > done { " " } else { "" }, token]);
-            done = lexeme.range.end;
-            // Entries may be parted by commas or by line breaks.
-            if lexeme.class != Class::Newline && !matches!(token, "," | ";") {
-                tokens.extend([token, " "]);
-            }
-        }
-        Arc::new(Self { text: one_line(&text), tokens })
+        let lexemes = syntax::tokens(source).into_iter();
+        let words = lexemes.filter(|lexeme| !matches!(lexeme.class, Class::Comment | Class::Newline));
+        // Entries may be parted by commas or by line breaks.
+        let tokens: Vec<_> = words.map(|word| &source[word.range]).filter(|word| !matches!(*word, "," | ";")).collect();
+        Arc::new(Self { text: script_line(source), tokens: tokens.join(" ") })
     }
 }
 

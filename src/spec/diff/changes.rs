@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::answers::{Answers, Found, Standing};
 use super::movement::{self, Movement};
-use super::pairing::{self, Item};
-use crate::report::Figure;
+use super::pairing::{self, Item, Pair};
+use crate::report::{Accuracy, Figure};
 
 /// All that `combat diff` has to say.
 pub struct Diff<'a> {
@@ -48,13 +48,20 @@ pub struct Change<'a, T> {
 impl<'a> Changes<'a> {
     pub fn between(old: &'a Answers, new: &'a Answers) -> Self {
         let mut changes = Self::default();
-        for change in distinct(&old.queries, &new.queries, |figure| format!("{:?}", figure.value)) {
+        let exactly = |figure: &Figure| format!("{:?}", figure.value);
+        let pairs = pairing::pair(&old.queries, &new.queries, |found| exactly(&found.result));
+        let answers = distinct(pairs.into_iter().flat_map(telling), exactly);
+        let samples_moved = answers.iter().filter_map(|change| change.old.zip(change.new)).any(|(old, new)| {
+            matches!(new.accuracy, Accuracy::Sampled { .. }) && movement::movement(old, new) == Movement::Moved
+        });
+        for change in answers {
             match (change.old, change.new) {
                 (None, _) => changes.added.push(change),
                 (_, None) => changes.removed.push(change),
                 (Some(old), Some(new)) => match movement::movement(old, new) {
                     Movement::Still => changes.unchanged += 1,
-                    Movement::Noise => changes.within_noise += 1,
+                    Movement::Unknown if samples_moved => changes.moved.push(change),
+                    Movement::Noise | Movement::Unknown => changes.within_noise += 1,
                     Movement::Moved => changes.moved.push(change),
                 },
             }
@@ -62,7 +69,9 @@ impl<'a> Changes<'a> {
         changes.moved.sort_by(|first, second| second.size().total_cmp(&first.size()));
 
         let passes = |standing: Option<&Standing>| standing.is_none_or(|standing| *standing == Standing::Passed);
-        changes.flipped = distinct(&old.verdicts, &new.verdicts, |standing| format!("{standing:?}"));
+        let exactly = |standing: &Standing| format!("{standing:?}");
+        changes.flipped =
+            distinct(pairing::pair(&old.verdicts, &new.verdicts, |found| exactly(&found.result)), exactly);
         changes.flipped.retain(|change| change.old != change.new && !(passes(change.old) && passes(change.new)));
         changes.flipped.sort_by_key(|change| passes(change.new));
         changes
@@ -75,11 +84,26 @@ impl Change<'_, Figure> {
     }
 }
 
-/// Pairs old with new. A question that is asked twice, with the same results, is listed once.
-fn distinct<'a, T>(old: &'a [Found<T>], new: &'a [Found<T>], exactly: fn(&T) -> String) -> Vec<Change<'a, T>> {
+/// A headline speaks for its report, unless it stood still while other figures moved.
+fn telling(pair: Pair<'_, Found<Figure>>) -> Vec<Pair<'_, Found<Figure>>> {
+    let (Some(old), Some(new)) = pair else { return vec![pair] };
+    let is_still =
+        |old: &Found<Figure>, new: &Found<Figure>| movement::movement(&old.result, &new.result) == Movement::Still;
+    if old.fields.is_empty() || new.fields.is_empty() || !is_still(old, new) {
+        return vec![pair];
+    }
+    let mut fields = pairing::pair(&old.fields, &new.fields, |_| String::new());
+    fields.retain(|&(old, new)| old.zip(new).is_none_or(|(old, new)| !is_still(old, new)));
+    if fields.is_empty() { vec![pair] } else { fields }
+}
+
+/// A question that is asked twice, with the same results, is listed once.
+fn distinct<'a, T>(
+    pairs: impl IntoIterator<Item = Pair<'a, Found<T>>>,
+    exactly: fn(&T) -> String,
+) -> Vec<Change<'a, T>> {
     let mut seen = HashSet::new();
-    let pairs = pairing::pair(old, new, |found| exactly(&found.result)).into_iter();
-    let changes = pairs.filter_map(|(old, new)| {
+    let changes = pairs.into_iter().filter_map(|(old, new)| {
         let [before, after] = [old, new].map(|found| found.map(|found| &found.result));
         Some(Change { subject: new.or(old)?, old: before, new: after })
     });

@@ -15,7 +15,7 @@ impl Diff<'_> {
         let answer = |change: &Change<Figure>| {
             let [old, new] = values(change);
             let mut entry = entry(change.subject, json!(old), json!(new));
-            entry["change"] = json!(movement::change(&old, &new));
+            entry["change"] = json!(movement::change(&old, &new).map(Value::Number));
             entry
         };
         let answers = |changes: &[Change<Figure>]| changes.iter().map(answer).collect::<Vec<_>>();

@@ -1,7 +1,9 @@
 //! How answers have moved between two versions of the same files.
 
 mod answers;
+mod cells;
 mod changes;
+mod comment;
 mod data;
 mod movement;
 mod pairing;

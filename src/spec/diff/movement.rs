@@ -11,12 +11,17 @@ pub enum Movement {
     Still,
     /// The answers differ, but their 95% intervals or their grids' errors overlap.
     Noise,
+    /// The answers differ, and one was worked out from samples, so that its own error is not known.
+    Unknown,
     Moved,
 }
 
 pub fn movement(old: &Figure, new: &Figure) -> Movement {
     if is_same(&old.value, &new.value) {
         return Movement::Still;
+    }
+    if [old, new].iter().any(|figure| figure.accuracy == Accuracy::FromSamples) {
+        return Movement::Unknown;
     }
     match (interval(old), interval(new)) {
         (Some((old_low, old_high)), Some((new_low, new_high))) if old_low <= new_high && new_low <= old_high => {
@@ -82,7 +87,7 @@ fn interval(figure: &Figure) -> Option<(f64, f64)> {
         Accuracy::Exact => (middle, middle),
         Accuracy::Grid { error } => (middle - error, middle + error),
         Accuracy::Sampled { low, high, .. } => (low, high),
-        Accuracy::FromSamples => (f64::NEG_INFINITY, f64::INFINITY),
+        Accuracy::FromSamples => return None,
     })
 }
 

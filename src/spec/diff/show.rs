@@ -1,4 +1,6 @@
-//! A diff for people: in a terminal, or as a comment on a pull request.
+//! A diff for people: its sentences and rows, and their layout in a terminal.
+
+use std::collections::HashMap;
 
 use indexmap::IndexMap;
 use unicode_width::UnicodeWidthStr;
@@ -6,31 +8,29 @@ use unicode_width::UnicodeWidthStr;
 use super::answers::{Found, Standing};
 use super::changes::{Change, Diff, FileChange};
 use super::movement;
-use crate::render::document::{Block, Cell, Document, Table};
+use crate::render::Style;
 use crate::render::number::{self, bindings, count, counted};
-use crate::render::style::{Ink, WIDTH, clip, harmless, padding, wrap};
-use crate::render::{self, Style};
+use crate::render::style::{Ink, WIDTH, harmless, padding, wrap};
 use crate::report::Figure;
 
 /// Rows of one section in a terminal or a comment. GitHub refuses a comment over 65,536 characters.
-const MOST_ROWS: usize = 25;
-const WIDEST_CELL: usize = 100;
+pub const MOST_ROWS: usize = 25;
 /// The cases that a failed test is said to fail for.
 const MOST_CASES: usize = 3;
 
-struct Section<'a> {
-    title: &'static str,
-    subject: &'static str,
-    headings: &'static [&'static str],
-    rows: Vec<Row<'a>>,
-    left_out: usize,
+pub struct Section<'a> {
+    pub title: &'static str,
+    pub subject: &'static str,
+    pub headings: &'static [&'static str],
+    pub rows: Vec<Row<'a>>,
+    pub left_out: usize,
 }
 
-struct Row<'a> {
-    subject: &'a str,
-    place: String,
-    loops: String,
-    cells: Vec<String>,
+pub struct Row<'a> {
+    pub subject: &'a str,
+    pub place: String,
+    pub loops: String,
+    pub cells: Vec<String>,
 }
 
 impl Diff<'_> {
@@ -47,19 +47,7 @@ impl Diff<'_> {
         text
     }
 
-    pub fn markdown(&self) -> String {
-        let mut blocks = vec![Block::Verdict { headline: "Balance".into(), rest: format!(". {}", self.summary()) }];
-        blocks.extend(self.file_notes().take(MOST_ROWS).map(Block::Note));
-        for section in self.sections(MOST_ROWS) {
-            blocks.extend([Block::Heading(section.title.into()), Block::Table(section.table())]);
-            if section.left_out > 0 {
-                blocks.push(Block::Note(format!("… and {} more.", count(section.left_out as u64))));
-            }
-        }
-        render::markdown::render(&Document { title: None, blocks })
-    }
-
-    fn summary(&self) -> String {
+    pub(super) fn summary(&self) -> String {
         let changes = &self.changes;
         let tally =
             |amount: usize, noun, verb| (amount > 0).then(|| format!("{} {verb}", counted(amount as u64, noun)));
@@ -93,7 +81,7 @@ impl Diff<'_> {
         if self.commit.starts_with(self.revision) { short.into() } else { format!("{} ({short})", self.revision) }
     }
 
-    fn file_notes(&self) -> impl Iterator<Item = String> {
+    pub(super) fn file_notes(&self) -> impl Iterator<Item = String> {
         self.files.iter().map(|(file, change)| match change {
             FileChange::Added => format!("{file} is new."),
             FileChange::Removed => format!("{file} is gone."),
@@ -104,7 +92,7 @@ impl Diff<'_> {
         })
     }
 
-    fn sections(&self, most: usize) -> impl Iterator<Item = Section<'_>> {
+    pub(super) fn sections(&self, most: usize) -> impl Iterator<Item = Section<'_>> {
         let changes = &self.changes;
         let flipped = |change: &Change<Standing>| vec![standing(change.old), standing(change.new)];
         let sections = [
@@ -131,7 +119,7 @@ impl<'a> Section<'a> {
             let place = format!("{}:{}", place.file(), place.line());
             Row { subject: &wording.text, place, loops: bindings(loops), cells: cells(change) }
         };
-        let rows = changes.iter().take(most).map(row).collect();
+        let rows = fair_share(changes, most).map(row).collect();
         Self { title, subject, headings, rows, left_out: changes.len().saturating_sub(most) }
     }
 
@@ -155,12 +143,12 @@ impl<'a> Section<'a> {
         let mut text = String::new();
         for ((subject, place), lines) in groups {
             let (subject, place) = (harmless(subject), harmless(place));
-            let gap = match padding(&format!("  {subject}  {place}"), WIDTH + 1) {
-                room if room.is_empty() => "\n    ".into(),
+            let mut heading = format!("  {}", wrap(&subject, WIDTH - 4).join("\n    "));
+            heading += &match padding(&format!("{}  {place}", heading.lines().last().unwrap_or_default()), WIDTH + 1) {
+                room if room.is_empty() => format!("\n{}", padding(&place, WIDTH)),
                 room => room + " ",
             };
-            text +=
-                &format!("  {}{gap}{}\n", wrap(&subject, WIDTH - 4).join("\n    "), style.paint(Ink::Faint, &place));
+            text += &format!("{heading}{}\n", style.paint(Ink::Faint, &place));
             let widths = [0, 1, 2, 3].map(|column| lines.iter().map(|line| line[column].width()).max().unwrap_or(0));
             for line in lines {
                 let padded =
@@ -170,18 +158,18 @@ impl<'a> Section<'a> {
         }
         text
     }
+}
 
-    fn table(&self) -> Table {
-        let has_loops = self.rows.iter().any(|row| !row.loops.is_empty());
-        let headings =
-            [self.subject].into_iter().chain(has_loops.then_some("for")).chain(self.headings.iter().copied());
-        let row = |row: &Row| {
-            let cells = [row.subject].into_iter().chain(has_loops.then_some(&*row.loops));
-            let cells = cells.chain(row.cells.iter().map(String::as_str)).chain([&*row.place]);
-            cells.map(|text| Cell::words(clip(text, WIDEST_CELL))).collect()
-        };
-        Table::new(headings.chain(["where"]), 1, self.rows.iter().map(row).collect())
-    }
+/// The first `most` changes, in order, but taken from each query in turn: one search must not crowd out the rest.
+fn fair_share<'a, 'b, T>(changes: &'a [Change<'b, T>], most: usize) -> impl Iterator<Item = &'a Change<'b, T>> {
+    let mut turns = HashMap::new();
+    let mut turn =
+        |change: &'a Change<T>| *turns.entry(&change.subject.wording.tokens).and_modify(|turn| *turn += 1).or_insert(0);
+    let mut ranked: Vec<(usize, usize)> = changes.iter().map(&mut turn).zip(0..).collect();
+    ranked.sort_unstable();
+    ranked.truncate(most);
+    ranked.sort_unstable_by_key(|&(_, index)| index);
+    ranked.into_iter().map(|(_, index)| &changes[index])
 }
 
 fn figures(change: &Change<Figure>) -> Vec<String> {

@@ -56,6 +56,40 @@ fn the_cells_of_a_comparison_are_compared() {
 }
 
 #[test]
+fn cells_that_are_not_queries_are_compared_too() {
+    let scratch = repository(
+        "sweep {\n  plain: expect axe vs rat\n  odds: probability(d16 + sword.damage >= dc)\n} for dc in [5, 19]",
+    );
+    edit(&scratch, "lib/cast.combat", "damage: 10", "damage: 15");
+    let diff = diff(&scratch);
+    let odds = json!([["probability(d16 + sword.damage >= dc)", { "dc": 19 }, 4, 0.5, 0.8125]]);
+    assert_eq!(listed(&diff, "moved", &["source", "loops", "line", "old", "new"]), odds);
+    assert_eq!(diff["unchanged"], 3);
+}
+
+#[test]
+fn a_report_whose_headline_stands_still_is_compared_by_its_other_figures() {
+    let scratch = repository("expect sword vs rat\nrat");
+    edit(&scratch, "lib/cast.combat", "damage: 10", "damage: 9..11");
+    edit(&scratch, "lib/cast.combat", "hp: 100", "hp: 150");
+    let moved = listed(&diff(&scratch), "moved", &["source", "old", "new"]);
+    let moved = moved.as_array().unwrap();
+    for row in [json!(["(expect sword vs rat).max", 10, 11]), json!(["rat.hp", 100, 150])] {
+        assert!(moved.contains(&row), "{moved:?}");
+    }
+    assert!(moved.iter().all(|row| row[0] != "(expect sword vs rat).mean"), "{moved:?}");
+}
+
+#[test]
+fn one_search_does_not_crowd_the_rest_out_of_a_comment() {
+    let scratch = repository("sweep expect sword.damage * n for n in 1..40\nexpect axe vs rat");
+    edit(&scratch, "lib/cast.combat", "damage: 20", "damage: 21");
+    edit(&scratch, "lib/cast.combat", "damage: 10", "damage: 30");
+    let comment = scratch.combat(&["diff", "HEAD", "--format", "markdown"]).stdout;
+    assert_says(&comment, &["41 answers moved", "| `expect axe vs rat` |  | 20 | 21 | +1 (+5%) |", "and 16 more"]);
+}
+
+#[test]
 fn moving_and_reformatting_change_nothing() {
     let scratch = repository("expect sword with { damage += 1, speed: 2 } vs rat\nttk axe vs rat\n");
     fs::remove_file(scratch.path().join("spec.combat")).unwrap();
@@ -81,11 +115,11 @@ fn queries_come_and_go() {
 
 #[test]
 fn noise_is_not_a_change() {
-    let scratch = repository("let s = 1\nlet bonus = 0\nsimulate d100 + bonus seed s");
+    let scratch = repository("let s = 1\nlet bonus = 0\nlet r = simulate d100 + bonus seed s\n2 * r.mean");
     edit(&scratch, "spec.combat", "s = 1", "s = 2");
-    assert_says(&scratch.combat(&["diff", "HEAD"]).stdout, &["no changes", "1 within noise"]);
+    assert_says(&scratch.combat(&["diff", "HEAD"]).stdout, &["no changes", "2 within noise"]);
     edit(&scratch, "spec.combat", "bonus = 0", "bonus = 5");
-    assert_says(&scratch.combat(&["diff", "HEAD"]).stdout, &["1 answer moved"]);
+    assert_says(&scratch.combat(&["diff", "HEAD"]).stdout, &["2 answers moved"]);
 }
 
 #[test]
@@ -142,7 +176,7 @@ fn names_stay_text_in_a_comment_and_a_spreadsheet() {
     let scratch = repository("for name in [\"<b>|x\"] { expect sword vs rat }");
     edit(&scratch, "lib/cast.combat", "damage: 10", "damage: 12.5");
     let comment = scratch.combat(&["diff", "HEAD", "--format", "markdown"]).stdout;
-    assert!(comment.contains("+2.5 (+25%)") && !comment.contains("<b>|"), "{comment}");
+    assert!(comment.contains(r#"| `name = "<b>\|x"` | 10 | 12.5 | +2.5 (+25%) |"#), "{comment}");
     let csv = scratch.combat(&["diff", "HEAD", "--format", "csv"]).stdout;
     let row = r#"moved,expect sword vs rat,"name = ""<b>|x""",spec.combat,2,10,12.5,2.5"#;
     assert_eq!(csv.lines().collect::<Vec<_>>(), ["status,source,loops,file,line,old,new,change", row]);
