@@ -31,7 +31,7 @@ pub enum Finding {
 
 pub struct Analysis {
     pub script: Script,
-    /// With nothing engine.
+    /// With nothing declared.
     pub engine: Engine,
     /// Disconnects when the text has changed.
     pub wanted: Receiver<()>,

@@ -7,7 +7,7 @@ use gen_lsp_types::InlayHint;
 use super::position::position;
 use crate::render::number;
 use crate::render::style::{clip, harmless};
-use crate::report::{Figure, Value};
+use crate::report::Figure;
 use crate::source::Source;
 
 const WIDEST_LABEL: usize = 40;
@@ -24,10 +24,7 @@ struct Seen {
 }
 
 fn size(figure: &Figure) -> Option<f64> {
-    match figure.value {
-        Value::Number(size) | Value::Percent(size) => Some(size),
-        _ => None,
-    }
+    figure.value.as_f64()
 }
 
 impl Answers {

@@ -1,6 +1,7 @@
 //! What is shown for the word under the pointer.
 
 use gen_lsp_types::{Hover, MarkupContent, MarkupKind};
+use unicode_width::UnicodeWidthStr;
 
 use super::mention::{Mention, Mentioned};
 use super::names::{Binding, Names};
@@ -8,9 +9,13 @@ use super::position::range;
 use super::scope::Cursor;
 use crate::help::{self, Role, Topic, Vocabulary};
 use crate::render::markdown::fenced;
-use crate::render::style::clip;
+use crate::render::number::{as_written, to_digits};
+use crate::render::style::{clip, harmless, padding};
+use crate::report::Report;
 
 const WIDEST_LINE: usize = 200;
+const MOST_LINES: usize = 40;
+const DIGITS: usize = 6;
 
 pub fn at(cursor: &Cursor) -> Option<Hover> {
     let mention = Mention::at(cursor)?;
@@ -53,15 +58,21 @@ fn member(cursor: &Cursor, mention: &Mention, vocabulary: &Vocabulary) -> Option
     }
 }
 
-/// Its value if it has one before the script runs, and otherwise the line that declares it.
+/// The line that declares it, and its value if that is known before any query runs.
 fn name(cursor: &Cursor, binding: &Binding) -> String {
-    let described = binding.declared_at.and_then(|start| {
-        cursor.engine_at(start);
-        None::<String>
-    });
-    let line = || {
-        let line = binding.place.source.text.lines().nth(binding.place.line() - 1).unwrap_or_default();
-        clip(line.trim(), WIDEST_LINE).into_owned()
+    let line = binding.place.source.text.lines().nth(binding.place.line() - 1).unwrap_or_default().trim();
+    let report = binding.declared_at.and_then(|start| cursor.print(&binding.name, start));
+    let values = report.map(|report| values(&report)).unwrap_or_default();
+    let more = (values.len() > MOST_LINES).then_some("…");
+    let lines = [line].into_iter().chain(values.iter().take(MOST_LINES).map(String::as_str)).chain(more);
+    fenced(&lines.map(|line| clip(&harmless(line), WIDEST_LINE).into_owned()).collect::<Vec<_>>().join("\n"))
+}
+
+/// A combatant's stats, a roll's figures, or a plain value.
+fn values(report: &Report) -> Vec<String> {
+    let Some(widest) = report.fields().map(|(name, _)| name.width()).max() else {
+        return vec![format!("→ {}", as_written(report.value()))];
     };
-    fenced(&described.unwrap_or_else(line))
+    let field = |(name, value)| format!("  {name}{}  {}", padding(name, widest), to_digits(value, DIGITS));
+    std::iter::once(String::new()).chain(report.fields().map(field)).collect()
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 use ustr::Ustr;
 
-use super::names::{Names, beside};
+use super::names::Names;
 use super::scope::Cursor;
 use crate::source::Place;
 use crate::syntax::{self, Class};
@@ -61,7 +61,7 @@ impl Mention {
         let binding = match self.kind {
             Mentioned::Keyword => None,
             Mentioned::File => {
-                return Some(Place { source: cursor.read(&beside(&cursor.script.source, &self.word))?, range: 0..0 });
+                return Some(Place { source: cursor.read(&cursor.script.source.beside(&self.word))?, range: 0..0 });
             }
             Mentioned::Key | Mentioned::Member => stat(),
             // `damage += 1` may be an entry, or assign to a local.

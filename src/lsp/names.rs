@@ -40,11 +40,6 @@ pub struct Names<'a> {
     import_depth: usize,
 }
 
-/// The path of a file that `source` names.
-pub fn beside(source: &Source, path: &str) -> PathBuf {
-    Path::new(&source.name).with_file_name(path)
-}
-
 impl<'a> Names<'a> {
     pub fn at(cursor: &'a Cursor) -> Self {
         let mut names = Self {
@@ -127,7 +122,7 @@ impl<'a> Names<'a> {
     }
 
     fn import(&mut self, path: &str) {
-        let path = beside(&self.source, path);
+        let path = self.source.beside(path);
         if self.import_depth == NESTING || !self.imported.insert(identity(&path)) {
             return;
         }

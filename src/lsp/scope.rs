@@ -10,11 +10,11 @@ use crossbeam_channel::never;
 
 use super::budget::within;
 use crate::markdown::Script;
-use crate::session::decode;
-use crate::session::{Engine, Files, Mode, Options};
+use crate::report::Report;
+use crate::session::{Engine, Event, Files, Mode, Options, decode};
 use crate::source::{FileId, Source};
 use crate::syntax;
-use crate::syntax::ast::{Statement, StatementKind};
+use crate::syntax::ast::{self, ExprKind, Statement, StatementKind};
 
 /// The editor is waiting, and other requests with it.
 const BUDGET: Duration = Duration::from_secs(2);
@@ -53,11 +53,10 @@ impl Cursor {
         decode(&path.to_string_lossy(), self.files.read(path)).ok()
     }
 
-    /// An engine with the declarations that start before `offset`, less any that have errors.
+    /// An engine with the declarations that start by `offset`, less any that have errors.
     pub fn engine_at(&self, offset: usize) -> Engine {
-        let mut parts = Vec::new();
-        declarations(&statements(&self.script), offset, &mut parts);
-        let mut engine = Engine::new(self.files.clone(), self.options.clone());
+        let parts = self.declarations(offset);
+        let mut engine = self.fresh_engine();
         within(BUDGET, &never(), &mut engine, |engine| {
             let progress = engine.options.progress.clone();
             let mut declare = |parts: &[Range<usize>]| engine.run(&self.script.source, parts, &mut drop).is_ok();
@@ -70,13 +69,45 @@ impl Cursor {
         });
         engine
     }
+
+    /// What `name` prints after the declaration that starts at `offset`. Nothing if that takes a query, or
+    /// if an error lies on the way, since the name might then stand for an earlier value.
+    pub fn print(&self, name: &str, offset: usize) -> Option<Box<Report>> {
+        let mut printed = None;
+        within(BUDGET, &never(), &mut self.fresh_engine(), |engine| {
+            engine.run(&self.script.source, &self.declarations(offset), &mut drop)?;
+            (engine.options.mode, engine.options.detail) = (Mode::Run, false);
+            engine.run_file(&Source::new("<hover>", name), &mut |event| {
+                if let Event::Report(report) = event {
+                    printed = Some(report);
+                }
+            })
+        });
+        printed
+    }
+
+    fn fresh_engine(&self) -> Engine {
+        Engine::new(self.files.clone(), self.options.clone())
+    }
+
+    fn declarations(&self, offset: usize) -> Vec<Range<usize>> {
+        let mut parts = Vec::new();
+        declarations(&statements(&self.script), offset, &mut parts);
+        parts
+    }
 }
 
 fn declarations(statements: &[Statement], offset: usize, parts: &mut Vec<Range<usize>>) {
-    use StatementKind::{Declaration, Function, Import, Let, Rules, Test, Use};
+    use StatementKind::{Assign, Declaration, Expr, For, Function, Import, Let, Repeat, Rules, Test, Use};
     for Statement { kind, span } in statements.iter().take_while(|statement| statement.span.range().start <= offset) {
         match kind {
             Let { .. } | Function { .. } | Declaration(_) | Rules { .. } | Use(_) | Import { .. } => {
+                parts.push(span.range())
+            }
+            // Each of these may assign to an earlier name.
+            Assign { .. } | For { .. } | Repeat { .. } | Expr(ast::Expr { kind: ExprKind::If(_), .. })
+                if span.range().end <= offset =>
+            {
                 parts.push(span.range())
             }
             Test { body, .. } if offset <= span.range().end => declarations(&body.statements, offset, parts),

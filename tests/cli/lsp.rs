@@ -16,7 +16,7 @@ assert \"🎲\" != \"\" and ohko? épée vs 鬼 > 1%
 ";
 /// Each is far more than the server has time for.
 const ENDLESS: &str = "for a in 1..1e6 { for b in 1..1e6 { let r = (simulate expect a + d6 times 1000).mean } }";
-const SLOW: &str = "simulate expect d6 * d8 times 1e13";
+const SLOW: &str = "simulate expect d6 * d8 times 1e11";
 
 fn message(diagnostic: &Value) -> &str {
     diagnostic["message"].as_str().unwrap()
@@ -207,10 +207,13 @@ fn completion_knows_names_locals_stats_and_fields_in_broken_text() {
 #[test]
 fn hover_explains_combatants_stats_and_the_language() {
     let mut editor = Editor::start();
-    let text = format!("{DUEL}defender 鬼 extends 鬼 {{ hp *= 7, armor: max(1, 2) }}\n(ttk épée vs 鬼).rounds");
+    let lets = "let n = 0\nfor i in 1..3 { n += i }\nlet twice = 2 * n\nlet odds = ohko? épée vs 鬼\nodds + twice";
+    let text = format!("{DUEL}defender 鬼 extends 鬼 {{ hp *= 7, armor: max(1, 2) }}\n(ttk épée vs 鬼).rounds\n{lets}");
     for (part, says) in [
-        ("extends |鬼", "10"),
-        ("vs |鬼)", "70"),
+        ("extends |鬼", "hp       10\n"),
+        ("vs |鬼)", "  70\n"),
+        ("+ |twice", "→ 12\n"),
+        ("|odds +", "= ohko? épée vs 鬼\n```"),
         ("ar|mor", "taken off each hit"),
         ("oh|ko?", "one attack fells"),
         ("m|ax(", "max("),
