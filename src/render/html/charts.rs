@@ -4,32 +4,53 @@ use maud::{Markup, html};
 use unicode_width::UnicodeWidthStr;
 
 use super::plot::{Frame, Scale, Tick, across, colour, down, labels_below};
-use crate::render::document::{Bar, ByRound, Cell, HeatMap, Histogram, LineChart};
+use crate::render::document::{Bar, Bin, ByRound, Cell, HeatMap, Histogram, LineChart};
 use crate::render::number;
 use crate::render::style::clip;
 
 /// A line with more points than this has no dots.
 const MOST_DOTS: usize = 40;
+/// Up to this many points, a line's own values label its axis.
+const MOST_LABELLED: usize = 10;
+const MOST_SLOTS: f64 = 64.0;
 /// The share of its slot that a column fills.
 const COLUMN: f64 = 0.84;
 
 pub fn histogram(histogram: &Histogram) -> Markup {
     let bins = &histogram.bins;
     let scale = Scale::around(0.0, bins.iter().map(|bin| chance(&bin.chance)).fold(0.0, f64::max), true);
+    let places = places(bins);
+    let count = places.last().map_or(1, |last| last + 1);
     let frame = Frame {
         description: format!("Histogram of {}", histogram.quantity),
         x_name: &histogram.quantity,
         y_name: "chance",
-        x_ticks: slots(bins.iter().map(|bin| bin.label.clone())),
+        x_ticks: places.iter().zip(bins).map(|(&place, bin)| (middle(place, count), bin.label.clone())).collect(),
         y_ticks: scale.ticks(),
         series: Vec::new(),
     };
     frame.draw(html! {
-        @for (index, bin) in bins.iter().enumerate() {
+        @for (&place, bin) in places.iter().zip(bins) {
             @let tip = format!("{}: {} (at least: {})", bin.label, bin.chance.text, bin.at_least.text);
-            (column(index, bins.len(), (0.0, scale.at(chance(&bin.chance))), 0, &tip))
+            (column(place, count, (0.0, scale.at(chance(&bin.chance))), 0, &tip))
         }
     })
+}
+
+/// The slot of each bin. Values that cannot come up leave slots empty, so that a miss stands apart from the hits.
+fn places(bins: &[Bin]) -> Vec<usize> {
+    let mut steps: Vec<f64> = bins.windows(2).map(|pair| pair[1].low - pair[0].low).collect();
+    steps.sort_by(f64::total_cmp);
+    let are_single = bins.iter().all(|bin| bin.low == bin.high);
+    let unit = steps.get(if are_single { 0 } else { steps.len().saturating_sub(1) / 2 }).copied().unwrap_or(1.0);
+    let gaps = || bins.windows(2).map(|pair| ((pair[1].low - pair[0].high) / unit - 1e-6).ceil().max(1.0));
+    // Where the true spacing would leave the columns too thin, a gap is only marked.
+    let widest = if gaps().sum::<f64>() < MOST_SLOTS { MOST_SLOTS } else { 2.0 };
+    let later = gaps().scan(0, |place, gap| {
+        *place += gap.min(widest) as usize;
+        Some(*place)
+    });
+    std::iter::once(0).chain(later).collect()
 }
 
 /// The series exclude each other, so they stack, and the room above them is what is undecided.
@@ -82,12 +103,16 @@ pub fn lines(chart: &LineChart) -> Markup {
     };
     let x_scale = Scale::between(left, right, 10.0, points().all(|(x, _)| x.fract() == 0.0), chart.x.percent);
     let y_scale = Scale::around(bottom, top, chart.y.percent);
-    let y_text = if chart.y.percent { number::percent } else { number::number };
+    let [x_text, y_text] = [&chart.x, &chart.y].map(|axis| if axis.percent { number::percent } else { number::number });
     let frame = Frame {
         description: format!("{} against {}", chart.y.name, chart.x.name),
         x_name: &chart.x.name,
-        y_name: &chart.y.name,
-        x_ticks: x_scale.ticks(),
+        // The key names several lines.
+        y_name: if chart.series.len() > 1 { "" } else { &chart.y.name },
+        x_ticks: match chart.series.iter().map(|series| &series.points).max_by_key(|points| points.len()) {
+            Some(few) if few.len() <= MOST_LABELLED => few.iter().map(|&(x, _)| (x_scale.at(x), x_text(x))).collect(),
+            _ => x_scale.ticks(),
+        },
         y_ticks: y_scale.ticks(),
         series: chart.series.iter().map(|series| series.name.as_str()).collect(),
     };
@@ -159,18 +184,21 @@ pub fn heat_map(map: &HeatMap) -> Markup {
 
 /// The column in slot `index` of `slots`, between two heights.
 fn column(index: usize, slots: usize, (bottom, top): (f64, f64), series: usize, tip: &str) -> Markup {
-    let slot = 1.0 / slots as f64;
-    let width = slot.min(0.15) * COLUMN;
+    let width = (1.0 / slots as f64).min(0.15) * COLUMN;
     html! {
-        rect.(colour(series)) x=(across((index as f64 + 0.5) * slot - width / 2.0)) y=(down(top))
+        rect.(colour(series)) x=(across(middle(index, slots) - width / 2.0)) y=(down(top))
             width=(across(width)) height=(across(top - bottom)) { title { (tip) } }
     }
 }
 
 /// Labels in the middles of equal slots.
 fn slots(labels: impl ExactSizeIterator<Item = String>) -> Vec<Tick> {
-    let count = labels.len() as f64;
-    labels.enumerate().map(|(index, label)| ((index as f64 + 0.5) / count, label)).collect()
+    let count = labels.len();
+    labels.enumerate().map(|(index, label)| (middle(index, count), label)).collect()
+}
+
+fn middle(index: usize, slots: usize) -> f64 {
+    (index as f64 + 0.5) / slots as f64
 }
 
 fn chance(cell: &Cell) -> f64 {
@@ -179,4 +207,22 @@ fn chance(cell: &Cell) -> f64 {
 
 fn extent(values: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
     values.map(|value| (value, value)).reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn places_of(spans: &[(f64, f64)]) -> Vec<usize> {
+        let bin =
+            |&(low, high)| Bin { label: String::new(), low, high, chance: Cell::empty(), at_least: Cell::empty() };
+        places(&spans.iter().map(bin).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn values_that_cannot_come_up_leave_a_gap() {
+        assert_eq!(places_of(&[(0.0, 0.0), (3.0, 3.0), (4.0, 4.0)]), [0, 3, 4]);
+        assert_eq!(places_of(&[(0.0, 0.0), (7.0, 8.0), (9.0, 10.0), (11.0, 12.0)]), [0, 4, 5, 6]);
+        assert_eq!(places_of(&[(0.0, 0.0), (1e9, 1e9), (1e9 + 1.0, 1e9 + 1.0)]), [0, 2, 3]);
+    }
 }

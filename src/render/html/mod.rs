@@ -8,6 +8,7 @@ mod code;
 mod page;
 mod plot;
 mod prose;
+mod raw;
 mod report;
 mod verdicts;
 

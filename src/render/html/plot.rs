@@ -96,14 +96,18 @@ impl Frame<'_> {
     }
 }
 
-/// As many of the labels as fit. A narrow screen hides every other one, if it must.
+/// As many of the labels as fit, evenly spaced where the ticks are. A narrow screen hides some more.
 pub fn labels_below(ticks: &[Tick]) -> Markup {
     let width = ticks.iter().map(|(_, label)| label.chars().count() + 2).max().unwrap_or(0);
-    let stride = (ticks.len() * width).div_ceil(CHARACTERS_ACROSS).max(1);
-    let crowded = ticks.len().div_ceil(stride) * width > CHARACTERS_ACROSS / 2;
+    let room = width as f64 / CHARACTERS_ACROSS as f64;
+    let spaced = |room: f64| {
+        let mut last = f64::NEG_INFINITY;
+        move |at: f64| (at - last >= room - 1e-9).then(|| last = at).is_some()
+    };
+    let (mut fits, mut fits_a_phone) = (spaced(room), spaced(2.0 * room));
     html! {
-        @for (index, (at, label)) in ticks.iter().step_by(stride).enumerate() {
-            text.roomy[crowded && index % 2 == 1] x=(across(*at)) y="100%" dy="1.4em" text-anchor="middle" { (label) }
+        @for (at, label) in ticks.iter().filter(|(at, _)| fits(*at)) {
+            text.roomy[!fits_a_phone(*at)] x=(across(*at)) y="100%" dy="1.4em" text-anchor="middle" { (label) }
         }
     }
 }

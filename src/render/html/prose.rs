@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::path::Path;
 
 use maud::{Markup, PreEscaped};
-use pulldown_cmark::{CodeBlockKind, CowStr, Event, LinkType, Tag, TagEnd};
+use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
+use super::raw;
 use crate::markdown::{self, Script};
 use crate::session::Files;
 
@@ -32,9 +33,9 @@ pub fn render(script: &Script, files: &dyn Files, block: impl Fn(usize) -> Marku
                     Event::Html(line) | Event::Text(line) => Some(line.into_string()),
                     _ => None,
                 });
-                output.extend(raw_block(lines.collect()));
+                output.extend(raw::block(lines.collect()));
             }
-            Event::Html(raw) | Event::InlineHtml(raw) => output.extend(raw_inline(raw)),
+            Event::Html(tag) | Event::InlineHtml(tag) => output.push(raw::inline(&tag)),
             Event::Start(Tag::Link { ref dest_url, link_type, .. }) => {
                 let is_kept = link_type == LinkType::Email || is_safe(dest_url);
                 ends.push(is_kept.then_some(TagEnd::Link));
@@ -79,26 +80,6 @@ fn front_matter(text: &str) -> usize {
     }
     let mut length = first.len() + second.len();
     if lines.inspect(|line| length += line.len()).any(is_rule) { length } else { 0 }
-}
-
-fn is_comment(raw: &str) -> bool {
-    raw.trim().strip_prefix("<!--").and_then(|rest| rest.split_once("-->")).is_some_and(|(_, after)| after.is_empty())
-}
-
-fn raw_block<'a>(raw: String) -> Vec<Event<'a>> {
-    if is_comment(&raw) {
-        return Vec::new();
-    }
-    vec![Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)), Event::Text(raw.into()), Event::End(TagEnd::CodeBlock)]
-}
-
-fn raw_inline(raw: CowStr) -> Option<Event> {
-    match raw.to_ascii_lowercase().as_str() {
-        // The only way to break a line in a table's cell.
-        "<br>" | "<br/>" | "<br />" => Some(Event::HardBreak),
-        _ if is_comment(&raw) => None,
-        _ => Some(Event::Text(raw)),
-    }
 }
 
 /// Whether a link has no scheme, or one that only leads somewhere.

@@ -2,27 +2,48 @@
 
 use maud::{Markup, html};
 
+use super::plot::across;
 use super::{charts, code};
-use crate::render::document::{Block, Document, Mark, Outline, Table};
+use crate::render::document::{Block, Cell, Document, Mark, Outline, Table};
 use crate::render::number::{bindings, counted};
-use crate::render::style::one_line;
-use crate::report::Report;
+use crate::render::style::script_line;
+use crate::report::{Report, Value};
 
 /// A longer table starts folded away.
 const MOST_ROWS: usize = 30;
+/// The same, for one that has a chart.
+const MOST_ROWS_BESIDE: usize = 12;
 
 pub fn render(document: &Document, report: &Report) -> Markup {
     // On a page, a bare value is too far from its statement to go without it.
     let title = document.title.clone().unwrap_or_else(|| match report.loops.as_slice() {
-        [] => one_line(report.place.text()),
-        loops => format!("{}  # {}", one_line(report.place.text()), bindings(loops)),
+        [] => script_line(report.place.text()),
+        loops => format!("{}  # {}", script_line(report.place.text()), bindings(loops)),
     });
     html! {
         section.report.value[document.title.is_none()] {
             p.asked { (code::highlighted(&title)) }
-            @for part in &document.blocks { (block(part)) }
+            @match (report.kind, document.blocks.as_slice()) {
+                (_, [Block::Table(numbers), rest @ ..]) if matches!(rest, [Block::LineChart(_), ..]) => {
+                    @let (lines, notes) = rest.split_at(rest.iter().take_while(|part| matches!(part, Block::LineChart(_))).count());
+                    @if numbers.rows.len() > MOST_ROWS_BESIDE {
+                        (blocks(lines)) (folded(numbers))
+                    } @else {
+                        div.beside { (table(numbers)) div { (blocks(lines)) } }
+                    }
+                    (blocks(notes))
+                }
+                ("sweep", [Block::Table(numbers), rest @ ..]) if numbers.rows.len() <= MOST_ROWS => {
+                    (with_bars(numbers)) (blocks(rest))
+                }
+                (_, all) => (blocks(all)),
+            }
         }
     }
+}
+
+fn blocks(blocks: &[Block]) -> Markup {
+    html! { @for part in blocks { (block(part)) } }
 }
 
 fn block(block: &Block) -> Markup {
@@ -31,6 +52,7 @@ fn block(block: &Block) -> Markup {
             Block::Value(cell) => p.answer { strong { (cell.text) } },
             Block::Verdict { headline, rest } => p.answer { strong { (headline) } (rest) },
             Block::Verbatim(line) => pre.printed { (line) },
+            Block::Facts(facts) if facts.is_empty() => {},
             Block::Facts(facts) => dl.facts { @for (name, cell) in facts { div { dt { (name) } dd { (cell.text) } } } },
             Block::Heading(heading) => p.part { (heading) },
             Block::Table(long) if long.rows.len() > MOST_ROWS => (folded(long)),
@@ -52,14 +74,35 @@ fn folded(numbers: &Table) -> Markup {
 }
 
 fn table(table: &Table) -> Markup {
+    table_with(table, |_, _| None)
+}
+
+/// For a sweep over names, which has no line to draw: a bar beside each figure.
+fn with_bars(table: &Table) -> Markup {
+    let amount = |cell: &Cell| cell.value.as_f64().filter(|amount| (0.0..f64::INFINITY).contains(amount));
+    let longest = |column: usize| {
+        let amounts: Option<Vec<f64>> = table.rows.iter().map(|row| amount(row.get(column)?)).collect();
+        let is_share = |row: &Vec<Cell>| matches!(row[column].value, Value::Percent(_));
+        let longest = amounts?.into_iter().fold(if table.rows.iter().all(is_share) { 1.0 } else { 0.0 }, f64::max);
+        Some(longest).filter(|&longest| column >= table.keys && longest > 0.0)
+    };
+    let longest: Vec<_> = (0..table.columns.len()).map(longest).collect();
+    table_with(table, |column, cell| Some(amount(cell)? / longest[column]?))
+}
+
+/// `bar` gives the length of a cell's bar, from 0 to 1.
+fn table_with(table: &Table, bar: impl Fn(usize, &Cell) -> Option<f64>) -> Markup {
     html! {
         div.wide { table {
             thead { tr { @for column in &table.columns { th.figure[column.numeric] { (column.heading) } } } }
             tbody {
                 @for row in &table.rows {
                     tr.total[row.iter().any(|cell| cell.mark == Mark::Total)] {
-                        @for (cell, column) in row.iter().zip(&table.columns) {
-                            td.figure[column.numeric].best[cell.mark == Mark::Best] { (cell.text) }
+                        @for (index, (cell, column)) in row.iter().zip(&table.columns).enumerate() {
+                            td.figure[column.numeric].best[cell.mark == Mark::Best] {
+                                (cell.text)
+                                @if let Some(length) = bar(index, cell) { i.bar style={ "--length:" (across(length)) } {} }
+                            }
                         }
                     }
                 }

@@ -6,13 +6,16 @@ use indexmap::IndexMap;
 use maud::{Markup, html};
 
 use super::code;
+use crate::diagnostic::Diagnostic;
 use crate::render::number::{bindings, count, counted};
-use crate::render::style::one_line;
+use crate::render::style::script_line;
 use crate::render::verdict::finding;
-use crate::session::Verdict;
+use crate::session::{Failure, Verdict};
+use crate::source::Place;
+use crate::syntax::{self, Class};
 
 /// The findings of one test or assertion that show without being asked for.
-const MOST_SHOWN: usize = 5;
+const MOST_SHOWN: usize = 8;
 
 /// How many checks hold, with a link to each that does not.
 pub fn summary(file: &str, verdicts: &[&Verdict]) -> Markup {
@@ -30,10 +33,7 @@ pub fn summary(file: &str, verdicts: &[&Verdict]) -> Markup {
         @if !failed.is_empty() {
             ul.broken {
                 @for runs in by_statement(failed.into_iter()) {
-                    @let message = runs[0].failures.first().and_then(|failure| failure.message.as_ref());
-                    li { a href={ "#" (anchor(runs[0])) } {
-                        @if let (None, Some(message)) = (&runs[0].test, message) { (message) } @else { (name(runs[0])) }
-                    } }
+                    li { a href={ "#" (anchor(runs[0])) } { (name(runs[0])) } }
                 }
             }
         }
@@ -46,7 +46,7 @@ pub fn list<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> Markup {
         ul.checks {
             @for runs in by_statement(verdicts) {
                 @let failed = runs.iter().filter(|verdict| !verdict.passed()).count();
-                @let findings: Vec<Markup> = runs.iter().flat_map(|verdict| findings(verdict)).collect();
+                @let findings = findings(&runs);
                 @let (shown, rest) = findings.split_at(findings.len().min(MOST_SHOWN));
                 li.passed[failed == 0].failed[failed > 0] id=[(failed > 0).then(|| anchor(runs[0]))] {
                     strong { @if failed == 0 { "✓ passed" } @else { "✗ failed" } }
@@ -55,9 +55,9 @@ pub fn list<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> Markup {
                         @if runs.len() > 1 {
                             small { " " @if failed > 0 { (failed) " of " } (counted(runs.len() as u64, "case")) }
                         }
-                        @for finding in shown { (finding) }
+                        @if !shown.is_empty() { pre { (shown.join("\n")) } }
                         @if !rest.is_empty() {
-                            details { summary { (rest.len()) " more" } @for finding in rest { (finding) } }
+                            details { summary { (rest.len()) " more" } pre { (rest.join("\n")) } }
                         }
                     }
                 }
@@ -74,25 +74,48 @@ fn by_statement<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> impl Iterato
     groups.into_values()
 }
 
-fn findings(verdict: &Verdict) -> impl Iterator<Item = Markup> {
-    let failures = verdict.failures.iter().map(|failure| html! { pre { (finding(failure).join("\n")) } });
-    failures.chain(verdict.error.iter().map(|error| {
-        html! {
-            pre {
-                @if !verdict.loops.is_empty() { "for " (bindings(&verdict.loops)) "\n" }
-                "Error"
-                @if let Some(place) = &error.place {
-                    " at " (Path::new(place.file()).file_name().unwrap_or_default().display()) ":" (place.line())
-                }
-                ": " (error.message)
-                @if let Some(hint) = &error.hint { "\n" (hint) }
-            }
+/// Each failure and error of one statement. An assertion that fails again is not written out again.
+fn findings(runs: &[&Verdict]) -> Vec<String> {
+    let heading = written_message(runs[0]);
+    let (mut findings, mut previous) = (Vec::new(), Vec::new());
+    for verdict in runs {
+        for failure in &verdict.failures {
+            let message = failure.message.clone().filter(|message| Some(message.as_str()) != heading);
+            let lines = finding(&Failure { message, ..failure.clone() });
+            let is_repeat = |(line, earlier): &(&String, &String)| line == earlier && !line.starts_with("for ");
+            let repeated = lines.iter().zip(&previous).take_while(is_repeat).count();
+            let is_another_case = lines.get(repeated).is_some_and(|line| line.starts_with("for "));
+            findings.push(lines[if is_another_case { repeated } else { 0 }..].join("\n"));
+            previous = lines;
         }
-    }))
+        findings.extend(verdict.error.iter().map(|error| stopped(verdict, error)));
+    }
+    findings
+}
+
+fn stopped(verdict: &Verdict, error: &Diagnostic) -> String {
+    let file = |place: &Place| Path::new(place.file()).file_name().unwrap_or_default().display().to_string();
+    let place = error.place().map(|place| format!(" at {}:{}", file(place), place.line())).unwrap_or_default();
+    let case = (!verdict.loops.is_empty()).then(|| format!("for {}", bindings(&verdict.loops)));
+    let lines = [case, Some(format!("Error{place}: {}", error.message)), error.hint.clone()];
+    lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
 }
 
 fn name(verdict: &Verdict) -> Markup {
-    verdict.test.as_ref().map_or_else(|| code::highlighted(&one_line(verdict.place.text())), |name| html! { (name) })
+    match verdict.test.as_deref().or_else(|| written_message(verdict)) {
+        Some(name) => html! { (name) },
+        None => code::highlighted(&script_line(verdict.place.text())),
+    }
+}
+
+/// The message of an `assert`, where that is plain text. It says what is meant better than the condition does.
+fn written_message(verdict: &Verdict) -> Option<&str> {
+    let text = verdict.place.text();
+    let tokens = syntax::tokens(text);
+    let mut last =
+        tokens.iter().rev().filter(|token| token.class != Class::Newline).map(|token| &text[token.range.clone()]);
+    let message = last.next()?.strip_prefix('"')?.strip_suffix('"')?;
+    (last.next()? == "," && !message.is_empty() && !message.contains('\\')).then_some(message)
 }
 
 /// No heading's id holds a full stop.
