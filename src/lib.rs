@@ -33,6 +33,8 @@ mod vm;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 #[cfg(feature = "cli")]
 mod help;
 #[cfg(feature = "cli")]

@@ -162,6 +162,7 @@ fn unnumbered(text: &str) -> Vec<Vec<&str>> {
 
 fn difference(old: &str, new: &str, style: Style) -> String {
     const CONTEXT: usize = 2;
+    const MOST_LINES: usize = 14;
     let diff = TextDiff::from_lines(old, new);
     let hunks = diff.grouped_ops(CONTEXT).into_iter().map(|hunk| {
         let lines = hunk.iter().flat_map(|step| diff.iter_changes(step)).map(|change| {
@@ -175,5 +176,10 @@ fn difference(old: &str, new: &str, style: Style) -> String {
         });
         lines.collect::<String>()
     });
-    hunks.collect::<Vec<_>>().join("    ⋮\n")
+    let whole = hunks.collect::<Vec<_>>().join("    ⋮\n");
+    // A chart changes on every line, and would push the failed tests off the screen.
+    let left_out = whole.lines().count().saturating_sub(MOST_LINES);
+    let Some(how) = style.abridged.filter(|_| left_out > 1) else { return whole };
+    let omission = format!("  {}\n", style.paint(Ink::Faint, &format!("… {left_out} more lines; {how}")));
+    whole.split_inclusive('\n').take(MOST_LINES).chain([&*omission]).collect()
 }

@@ -2,6 +2,7 @@
 #![cfg(feature = "cli")]
 
 mod commands;
+mod docs;
 mod format;
 mod lsp;
 mod repl;
