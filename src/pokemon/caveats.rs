@@ -79,7 +79,7 @@ impl Review<'_> {
         }
     }
 
-    /// `partly` says that its damage, at least, is modelled.
+    /// `partly` says that some of it is modelled.
     fn classed(
         &mut self,
         set: &Set,
@@ -100,7 +100,7 @@ impl Review<'_> {
                         self.left_out.push(name.to_owned());
                     }
                     self.add(Caveat::Warning, || match partly {
-                        true => format!("`{name}` is not modelled beyond its damage, so this answer may be off"),
+                        true => format!("`{name}` is not modelled in full, so this answer may be off"),
                         false => format!("`{name}` is not modelled, so this answer leaves it out"),
                     });
                 }

@@ -5,6 +5,8 @@ use super::set::{Gender, MAX_EV, MAX_IV, MAX_LEVEL};
 use crate::fault::{Fault, Result};
 
 const MOVES_IN_A_SET: usize = 4;
+/// What word processors make of `-`.
+const DASHES: [char; 3] = ['–', '—', '−'];
 const IGNORED_LINES: [&str; 6] = ["Shiny", "Happiness", "Pokeball", "Dynamax Level", "Gigantamax", "Hidden Power"];
 
 /// One set. What is `None` was left out.
@@ -94,7 +96,7 @@ enum Detail<'a> {
 
 impl<'a> Detail<'a> {
     fn recognise(line: &'a str) -> Option<Self> {
-        if let Some(name) = line.strip_prefix(['-', '~', '–', '—', '−', '•']) {
+        if let Some(name) = line.strip_prefix(['-', '~', '•']).or_else(|| line.strip_prefix(DASHES)) {
             return Some(Self::Move(name.trim()));
         }
         if line.starts_with(['[', '@']) {
@@ -225,6 +227,7 @@ struct Spread {
 impl Spread {
     fn read(text: &str, what: &str, default: i32, most: i32) -> Result<Self> {
         let mut spread = Self { values: Stats::all(default), raised: None, lowered: None };
+        let text = text.replace(DASHES, "-");
         let parts = text.split(['/', ',']).map(str::trim).filter(|part| !part.is_empty());
         let parts = parts.map(|part| part.split_at(part.find(char::is_alphabetic).unwrap_or(part.len())));
         let mut seen = Vec::new();
@@ -252,14 +255,8 @@ impl Spread {
 /// `Spd` was Speed in older exports, and `SpD` is Special Defence. The other labels on the line say which it is
 /// where they can, and its letter case where they cannot.
 fn stat_labelled<'a>(label: &str, mut others: impl Iterator<Item = &'a str> + Clone) -> Result<Stat> {
-    #[rustfmt::skip]
-    const LABELS: [(Stat, &str); 13] = [
-        (Stat::Hp, "HP"), (Stat::Atk, "Atk"), (Stat::Def, "Def"), (Stat::Spa, "SpA"), (Stat::Spd, "SpD"), (Stat::Spe, "Spe"),
-        (Stat::Spa, "SAtk"), (Stat::Spd, "SDef"), (Stat::Spa, "Sp. Atk"), (Stat::Spd, "Sp. Def"),
-        (Stat::Atk, "Attack"), (Stat::Def, "Defense"), (Stat::Spe, "Speed"),
-    ];
     if !same_name(label, "SpD") || label == "SpD" {
-        return choose("stat", label, &LABELS);
+        return choose("stat", label, &Stat::LABELS);
     }
     if others.clone().any(|other| same_name(other, "Spe") || same_name(other, "Speed")) {
         Ok(Stat::Spd)
@@ -327,6 +324,7 @@ mod tests {
         for other in [
             "Mew @ Life Orb\rTrait: Synchronize\rEVs: 252 SAtk / 4 SDef / 252 Spd\rTimid Nature\r~ Surf",
             "Mew\n[Synchronize] @ Life Orb\n- Surf\n-\nEVs: - Atk / 252 SpA / 4 SpD / 252+ Spe (Timid)",
+            "Mew @ Life Orb\nAbility: Synchronize\nEVs: – Atk / 252 SpA / 4 SpD / 252+ Spe\n– Surf",
             "Mew @ Life Orb\n\nability: synchronize\n\nevs: - atk/252 spa/4 spd/252+ spe\n\nShiny: Yes\n\n-surf",
         ] {
             assert_eq!(format!("{:?}", only(other)), format!("{:?}", only(usual)));

@@ -31,6 +31,11 @@ pub fn load(args: &[Value], script: &Source, files: &dyn Files, meter: &Meter, h
         choose_columns(columns, &mut Vec::new(), &mut chosen)?;
         let table = load::read(name, &bytes, &load::Schema::new(stats, chosen)?)?;
         table.warnings.iter().for_each(|warning| host.warn(warning.clone()));
+        if rules.native.is_some() {
+            let has_hp = table.columns.iter().any(|column| column.path[..] == ["hp"]);
+            let extras = table.columns.iter().filter(|column| !column.is_stat).map(|column| column.path[0].as_str());
+            crate::pokemon::check_stat_columns(name, has_hp, extras, &|warning| host.warn(warning))?;
+        }
         let mut machine = Machine::deferring(meter, host);
         table.rows.iter().map(|row| combatant(&table, row, rules, &mut machine)).collect::<Result<_>>()?
     };
@@ -83,6 +88,9 @@ fn combatant(table: &Table, row: &Row, rules: &Shared<Rules>, machine: &mut Mach
     }
     let extras = (!extras.is_empty()).then(|| extras.into_iter().map(|(name, value)| (name.as_str().into(), value)));
     sheet.extras = extras.map(|extras| Arc::new(extras.collect::<Record>()));
+    if rules.native.is_some() {
+        crate::pokemon::name_species(&mut sheet);
+    }
     machine.review(&sheet).map_err(|fault| table.locate(row, None, fault))?;
     Ok(sheet)
 }

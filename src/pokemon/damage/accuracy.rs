@@ -2,7 +2,7 @@
 
 use super::modifier::{Modifier, ONE, X0_8, X1_1, X1_2, X1_3};
 use super::strike::Strike;
-use crate::pokemon::dex::{Ability, Item, Script, Stages, Stat, Trait};
+use crate::pokemon::dex::{Ability, Item, Script, Stages, Stat, Trait, Type};
 use crate::pokemon::field::Weather;
 
 const GRAVITY: Modifier = Modifier(6840);
@@ -21,6 +21,10 @@ impl Strike<'_> {
             _ => self.attack.accuracy,
         };
         let Some(listed) = listed else { return 100 };
+        if self.attack.fells_at_once() {
+            let unsuited = self.attack.script == Script::SheerCold && !user.is(Type::Ice);
+            return (i32::from(listed) - 10 * i32::from(unsuited) + self.levels_ahead()).clamp(0, 100) as u32;
+        }
 
         let aim = match user.ability {
             Ability::CompoundEyes => X1_3,
@@ -41,6 +45,10 @@ impl Strike<'_> {
             [aim, X0_8.when(hidden), lens, powder].into_iter().fold(GRAVITY.when(self.field.gravity), Modifier::chain);
         let stage = i64::from(self.accuracy_stage());
         (chain.apply(listed.into()) * (3 + stage.max(0)) / (3 - stage.min(0))).min(100) as u32
+    }
+
+    pub(super) fn levels_ahead(&self) -> i32 {
+        self.user.set.training.level - self.target.set.training.level
     }
 
     fn accuracy_stage(&self) -> i32 {

@@ -97,6 +97,10 @@ impl Strike<'_> {
             Script::Poltergeist if target.held.is_none() => Some("the target has no item"),
             Script::Fling if !flingable() => Some("there is nothing to fling"),
             Script::Endeavor if target.hp <= user.hp => Some("the target has no more HP than the user"),
+            Script::SheerCold if self.attack.fells_at_once() && target.is(Type::Ice) => {
+                Some("the target is an Ice type")
+            }
+            _ if self.attack.fells_at_once() && self.levels_ahead() < 0 => Some("the target is of a higher level"),
             _ if self.is_damped() => Some("Damp prevents it"),
             _ if self.attack.power == 0 && self.attack.script == Script::Other => Some("its damage is not modelled"),
             _ => None,
@@ -114,6 +118,7 @@ impl Strike<'_> {
         let hasty = || priority(self.scene, &self.user, attack) > 0;
         let by_ability = match target.ability {
             Ability::Levitate => rises,
+            Ability::Sturdy => attack.fells_at_once(),
             Ability::Bulletproof => attack.is(Trait::Bullet),
             Ability::Soundproof => attack.is(Trait::Sound),
             Ability::Dazzling | Ability::QueenlyMajesty | Ability::ArmorTail => hasty(),

@@ -18,6 +18,7 @@ impl Strike<'_> {
     pub(super) fn fixed_damage(&self) -> Option<i32> {
         match self.attack.script {
             _ if self.attack.power > 0 => None,
+            _ if self.attack.fells_at_once() => Some(self.target.max_hp()),
             Script::NightShade | Script::SeismicToss => Some(self.user.set.training.level),
             Script::FinalGambit => Some(self.user.hp),
             Script::SuperFang | Script::Ruination => Some((self.target.hp / 2).max(1)),

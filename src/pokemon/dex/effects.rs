@@ -69,12 +69,12 @@ named! {
     Script {
         Acrobatics AuraWheel BarbBarrage BleakwindStorm Blizzard BodyPress BrickBreak Brine Bulldoze Chloroblast
         ClearSmog CollisionCourse CrushGrip DragonEnergy DreamEater Earthquake ElectroBall ElectroDrift ElectroShot
-        Endeavor Eruption ExpandingForce Facade FalseSwipe FinalGambit Flail Fling FlyingPress FoulPlay FreezeDry
-        GrassKnot GrassyGlide GravApple GyroBall HardPress HeatCrash HeavySlam Hex Hurricane HydroSteam IceSpinner
-        InfernalParade IvyCudgel Judgment KnockOff LastRespects LowKick MeteorBeam MistyExplosion NightShade Payback
-        PhotonGeyser Poltergeist PowerTrip Psyblade PsychicFangs RagingBull RapidSpin RevelationDance Reversal
-        RisingVoltage Ruination SaltCure SandsearStorm SeismicToss ShellSideArm SolarBeam SolarBlade SteelBeam
-        SteelRoller StoredPower Struggle SuperFang TeraBlast TeraStarstorm TerrainPulse Thunder TripleAxel TripleKick
-        Venoshock WaterSpout WeatherBall WildboltStorm
+        Endeavor Eruption ExpandingForce Facade FalseSwipe FinalGambit Fissure Flail Fling FlyingPress FoulPlay
+        FreezeDry GrassKnot GrassyGlide GravApple Guillotine GyroBall HardPress HeatCrash HeavySlam Hex HornDrill
+        Hurricane HydroSteam IceSpinner InfernalParade IvyCudgel Judgment KnockOff LastRespects LowKick MeteorBeam
+        MistyExplosion NightShade Payback PhotonGeyser Poltergeist PowerTrip Psyblade PsychicFangs RagingBull RapidSpin
+        RevelationDance Reversal RisingVoltage Ruination SaltCure SandsearStorm SeismicToss SheerCold ShellSideArm
+        SolarBeam SolarBlade SteelBeam SteelRoller StoredPower Struggle SuperFang TeraBlast TeraStarstorm TerrainPulse
+        Thunder TripleAxel TripleKick Venoshock WaterSpout WeatherBall WildboltStorm
     }
 }

@@ -102,6 +102,12 @@ impl Move {
         self.hits.1 > 1
     }
 
+    /// Whether it is a one-hit KO move.
+    pub fn fells_at_once(&self) -> bool {
+        self.power == 0
+            && matches!(self.script, Script::Fissure | Script::Guillotine | Script::HornDrill | Script::SheerCold)
+    }
+
     /// Whether it makes contact for some users.
     pub fn can_touch(&self) -> bool {
         self.is(Trait::Contact) || self.script == Script::ShellSideArm

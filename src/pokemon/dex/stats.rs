@@ -2,6 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
+use super::same_name;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stat {
     Hp,
@@ -23,6 +25,14 @@ impl Stat {
     pub const STAGED: [Self; 7] =
         [Self::Atk, Self::Def, Self::Spa, Self::Spd, Self::Spe, Self::Accuracy, Self::Evasion];
 
+    /// What players and exports call them.
+    #[rustfmt::skip]
+    pub const LABELS: [(Self, &str); 13] = [
+        (Self::Hp, "HP"), (Self::Atk, "Atk"), (Self::Def, "Def"), (Self::Spa, "SpA"), (Self::Spd, "SpD"), (Self::Spe, "Spe"),
+        (Self::Spa, "SAtk"), (Self::Spd, "SDef"), (Self::Spa, "Sp. Atk"), (Self::Spd, "Sp. Def"),
+        (Self::Atk, "Attack"), (Self::Def, "Defense"), (Self::Spe, "Speed"),
+    ];
+
     /// As scripts write it.
     pub fn key(self) -> &'static str {
         ["hp", "atk", "def", "spa", "spd", "spe", "accuracy", "evasion"][self as usize]
@@ -31,6 +41,10 @@ impl Stat {
     /// As players write it.
     pub fn label(self) -> &'static str {
         ["HP", "Atk", "Def", "SpA", "SpD", "Spe", "accuracy", "evasion"][self as usize]
+    }
+
+    pub fn labelled(label: &str) -> Option<Self> {
+        Self::LABELS.iter().find(|(_, known)| same_name(known, label)).map(|&(stat, _)| stat)
     }
 
     pub fn keyed(key: &str) -> Option<Self> {

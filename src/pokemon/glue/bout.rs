@@ -56,6 +56,11 @@ fn check_move(battle: &Battle, who: usize) -> Result<()> {
             .because(Cause::MissingStat)
             .hint("add `move: ...` to its declaration, or write `using \"Tackle\"` after it"));
     };
+    if let Some(hits) = set.hits.filter(|&hits| attack.is_multi_hit() && hits > attack.hits.1) {
+        let message =
+            format!("`{}` has `hits` {hits}, but {} hits at most {} times", set.name, attack.name, attack.hits.1);
+        return Err(Fault::new(message).hint("set `hits` beside the move: `x using \"Bullet Seed\" with { hits: 5 }`"));
+    }
     let weighs_user = match attack.script {
         Script::HeavySlam | Script::HeatCrash if attack.power == 0 => true,
         Script::LowKick | Script::GrassKnot if attack.power == 0 => false,

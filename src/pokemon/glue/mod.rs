@@ -5,11 +5,13 @@ mod game;
 mod resolve;
 mod schema;
 mod stats;
+mod table;
 mod team;
 mod values;
 
 use std::sync::LazyLock;
 
+pub use table::{check_stat_columns, name_species};
 pub use team::load_team;
 
 use super::dex::{DEX, Type};
