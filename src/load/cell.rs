@@ -156,7 +156,11 @@ pub fn is_date(raw: &Raw) -> bool {
     match parts[..] {
         [a, b] if is_day(a) && is_day(b) => text.contains(['-', '/']) && a.len() == 2 && a.starts_with('0'),
         [a, b] => joined && ((is_day(a) && is_month(b)) || (is_month(a) && is_day(b))),
-        [a, b, c, ..] => joined && number::is_digits(a) && (is_day(b) || is_month(b)) && number::is_digits(c),
+        [a, b, c, ref time @ ..] => {
+            let is_time = |part: &&str| number::is_digits(part) || ["am", "pm"].contains(&&*part.to_lowercase());
+            let is_day_of_year = number::is_digits(a) && (is_day(b) || is_month(b)) && number::is_digits(c);
+            joined && is_day_of_year && time.iter().all(is_time)
+        }
         _ => text.contains('月') && text.starts_with(char::is_numeric),
     }
 }

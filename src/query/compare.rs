@@ -8,7 +8,7 @@ use super::subject::Subject;
 use super::{fight, ohko};
 use crate::fault::{Fault, Result};
 use crate::limits;
-use crate::report::{Comparison, Detail, Pairing};
+use crate::report::{Comparison, Detail, Figure, Pairing};
 use crate::source::Span;
 use crate::syntax::ast::Question;
 use crate::value::{Answer, Shared, Sheet, Value};
@@ -25,7 +25,8 @@ pub fn compare(args: &[Value], span: Span, asker: &Asker) -> Result<Value> {
     let lists = sides.each_ref().map(|side| Value::list(side.iter().cloned().map(Value::Sheet)));
     let space = Space::new(&["attacker".into(), "defender".into()], &lists, &Value::Nothing);
     let (mut pairings, mut rows) = (Vec::new(), Vec::new());
-    let cell = |pair: &[Value], asker: &Asker| pairing(pair, field.as_ref(), span, asker);
+    let given = asker.looseness();
+    let cell = |pair: &[Value], asker: &Asker| pairing(pair, field.as_ref(), span, given, asker);
     space.search(asker, cell, |found| {
         let (pairing, row) = found.unzip();
         pairings.extend(pairing);
@@ -43,7 +44,13 @@ pub fn compare(args: &[Value], span: Span, asker: &Asker) -> Result<Value> {
 }
 
 /// One cell, for the report and as a record.
-fn pairing(pair: &[Value], field: Option<&Value>, span: Span, asker: &Asker) -> Result<(Pairing, Value)> {
+fn pairing(
+    pair: &[Value],
+    field: Option<&Value>,
+    span: Span,
+    given: Looseness,
+    asker: &Asker,
+) -> Result<(Pairing, Value)> {
     let matchup = asker.with_machine(u64::MAX, |machine| machine.matchup(&pair[0], &pair[1], field))?;
     let subject = Subject { matchup: Shared::new(matchup), context: asker.context.clone() };
     let attack = Attack::of(subject.clone(), "compare", None, asker)?;
@@ -63,7 +70,7 @@ fn pairing(pair: &[Value], field: Option<&Value>, span: Span, asker: &Asker) -> 
         row.push((name, answer.clone().headline()?));
     }
     row.splice(3..3, [("min", Value::plain(min)), ("max", Value::plain(max))]);
-    let figure = |at: usize| answers.get(at).map(|(_, answer)| Looseness::Exact.figure(answer));
-    let mean = Looseness::Exact.figure(&answers[0].1);
+    let bounded = |answer: &Value| Figure { value: answer.data(), accuracy: given.bound(given.accuracy_of(answer)) };
+    let (mean, figure) = (bounded(&answers[0].1), |at: usize| answers.get(at).map(|(_, answer)| bounded(answer)));
     Ok((Pairing { mean, min: min.to_f64(), max: max.to_f64(), ohko: figure(1), ttk: figure(2) }, Value::record(row)))
 }

@@ -66,7 +66,10 @@ fn defaults_named(role: &str, sheet: &Sheet, steps: &[Working]) -> Vec<Change> {
     let words = steps.iter().flat_map(|step| step.what.split(|it: char| !it.is_alphanumeric() && !"._".contains(it)));
     let named: IndexSet<&str> = words.filter_map(|word| word.strip_prefix(role)?.split('.').nth(1)).collect();
     let default = |stat: &str| {
-        let position = sheet.table().position(stat.into()).filter(|&position| sheet.given(position).is_none())?;
+        let position = sheet
+            .table()
+            .position(stat.into())
+            .filter(|&at| sheet.given(at).is_none() && !sheet.table().stats[at].is_state)?;
         let value = Some(sheet.stored(position)).filter(|value| *value != Value::Nothing)?;
         Some(("default".into(), stat.into(), value.data()))
     };

@@ -1,5 +1,9 @@
 //! `expect` of a roll, and dice that stand as a statement.
 
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
 use super::asker::{Asker, Looseness};
 use super::fields::{self, Finished, OF_SPREAD};
 use super::sampled;
@@ -8,7 +12,7 @@ use crate::dist::{Seen, Spread, merged, share};
 use crate::fault::{Fault, Result};
 use crate::process::{Precision, Rng, Trials};
 use crate::report::{Accuracy, Detail};
-use crate::value::{Answer, Body, Description, Style, Value};
+use crate::value::{Answer, Body, Description, Shared, Sheet, Style, Value};
 use crate::vm::{Machine, World};
 
 struct Roll {
@@ -42,6 +46,7 @@ pub fn printed(dice: &Value, asker: &Asker) -> Result<Value> {
         }
         let mut odds = merged(faces);
         odds.sort_by(|a, b| b.1.total_cmp(&a.1));
+        tell_apart(&mut odds);
         let row = |(value, chance): &(Value, f64)| {
             Value::record([("value", value.clone()), ("chance", Value::chance(*chance))])
         };
@@ -49,6 +54,36 @@ pub fn printed(dice: &Value, asker: &Asker) -> Result<Value> {
         let detail = Detail::Odds(odds.iter().map(|(value, chance)| (value.data(), *chance)).collect());
         Ok(Answer::value("roll", Ok(rows), Accuracy::Exact, Finished { fields: Vec::new(), detail, notes: Vec::new() }))
     })
+}
+
+/// The states that a fight leaves a side in all go by one name, so each is labelled with the stats that vary.
+fn tell_apart(odds: &mut [(Value, f64)]) {
+    let members = |value: &Value| -> Option<Vec<Shared<Sheet>>> {
+        let sheet = |item: &Value| if let Value::Sheet(sheet) = item { Some(sheet.clone()) } else { None };
+        if let Value::List(items) = value { items.iter().map(sheet).collect() } else { Some(vec![sheet(value)?]) }
+    };
+    let Some(sides) = odds.iter().map(|(value, _)| members(value)).collect::<Option<Vec<_>>>() else { return };
+    let mut firsts = FxHashMap::<(usize, String), (&Sheet, BTreeSet<usize>)>::default();
+    for (place, sheet) in sides.iter().flat_map(|side| side.iter().enumerate()) {
+        let (first, varying) = firsts.entry((place, sheet.title())).or_insert((sheet, BTreeSet::new()));
+        if first.rules != sheet.rules || first.is_field != sheet.is_field {
+            return;
+        }
+        varying.extend(
+            sheet.given_positions().chain(first.given_positions()).filter(|&at| sheet.stored(at) != first.stored(at)),
+        );
+    }
+    if firsts.values().all(|(_, varying)| varying.is_empty()) {
+        return;
+    }
+    let label = |(place, sheet): (usize, &Shared<Sheet>)| {
+        let stat = |&at: &usize| format!("{} {}", sheet.table().stats[at].name, sheet.stored(at).rounded());
+        let stats: Vec<String> = firsts[&(place, sheet.title())].1.iter().map(stat).collect();
+        if stats.is_empty() { sheet.title() } else { format!("{} ({})", sheet.title(), stats.join(", ")) }
+    };
+    for ((value, _), side) in odds.iter_mut().zip(&sides) {
+        *value = Value::text(&*side.iter().enumerate().map(label).collect::<Vec<_>>().join(", "));
+    }
 }
 
 fn exactly(kind: &'static str, roll: &Value, machine: &mut Machine) -> Result<Value> {

@@ -28,7 +28,8 @@ enum Columns {
 
 pub fn sweep(space: Space, body: &Arc<Closure>, asker: &Asker) -> Result<Value> {
     let (mut passed, mut values, mut inexact, mut columns) = (Vec::new(), Vec::new(), Vec::new(), None);
-    let cell = |variables: &[Value], asker: &Asker| row(asker.evaluate(body, variables)?, asker.looseness());
+    let given = asker.looseness();
+    let cell = |variables: &[Value], asker: &Asker| row(asker.evaluate(body, variables)?, asker.looseness(), given);
     space.search(asker, cell, |row| {
         passed.push(row.is_some());
         let Some((heading, value, accuracies)) = row else { return Ok(()) };
@@ -49,15 +50,15 @@ pub fn sweep(space: Space, body: &Arc<Closure>, asker: &Asker) -> Result<Value> 
     Ok(Answer::value("sweep", Ok(values), loosest.unwrap_or_default().accuracy(), sweep))
 }
 
-/// Keeps only the headlines, and no accuracies if all are exact.
-fn row(value: Value, looseness: Looseness) -> Result<(Columns, Value, Vec<Accuracy>)> {
+/// Keeps only the headlines, and no accuracies if all are exact. No cell is more exact than what the sweep was `given`.
+fn row(value: Value, looseness: Looseness, given: Looseness) -> Result<(Columns, Value, Vec<Accuracy>)> {
     if value.contents().dice {
         return Err(Fault::new("each cell of a sweep needs one value, but this is a roll")
             .hint("sweep its `mean(...)`, or the `probability(...)` of a test"));
     }
-    let accuracies =
-        |cells: &mut dyn Iterator<Item = &Value>| cells.map(|cell| looseness.accuracy_of(cell)).collect::<Vec<_>>();
-    let is_exact = |cell: &Value| looseness.accuracy_of(cell) == Accuracy::Exact;
+    let accuracy_of = |cell: &Value| given.bound(looseness.accuracy_of(cell));
+    let accuracies = |cells: &mut dyn Iterator<Item = &Value>| cells.map(accuracy_of).collect::<Vec<_>>();
+    let is_exact = |cell: &Value| accuracy_of(cell) == Accuracy::Exact;
     Ok(match &value {
         Value::Record(record) if !record.is_empty() => {
             let accuracies = if record.values().all(is_exact) { Vec::new() } else { accuracies(&mut record.values()) };
@@ -69,10 +70,17 @@ fn row(value: Value, looseness: Looseness) -> Result<(Columns, Value, Vec<Accura
         }
         cell => {
             let word = if let Value::Answer(answer) = cell { answer.kind } else { "value" };
-            let accuracies = if is_exact(cell) { Vec::new() } else { vec![looseness.accuracy_of(cell)] };
+            let accuracies = if is_exact(cell) { Vec::new() } else { vec![accuracy_of(cell)] };
             (Columns::One(word), value.headline()?, accuracies)
         }
     })
+}
+
+impl Looseness {
+    /// What was built on an inexact answer is no more exact for being worked out exactly.
+    pub fn bound(self, accuracy: Accuracy) -> Accuracy {
+        if Looseness::of(accuracy) < self { self.accuracy() } else { accuracy }
+    }
 }
 
 impl Sweep {

@@ -38,9 +38,13 @@ pub fn trace(subject: &Subject, seed: u64, asker: &Asker) -> Result<Value> {
         whole => (whole?, subject.notes(Scope::Whole)),
     };
 
+    let winners = match sides.first == sides.second {
+        true => ["the first side", "the second side"],
+        false => [&*sides.first, &*sides.second],
+    };
     let (result, words) = match ending {
-        Some(Ending::Win) => ("win", format!("Won in round {rounds} by {}", sides.first)),
-        Some(Ending::Lose) => ("lose", format!("Won in round {rounds} by {}", sides.second)),
+        Some(Ending::Win) => ("win", format!("Won in round {rounds} by {}", winners[0])),
+        Some(Ending::Lose) => ("lose", format!("Won in round {rounds} by {}", winners[1])),
         Some(Ending::Draw) => ("draw", format!("Both sides fall in round {rounds}")),
         None => ("unfinished", format!("Both sides still stand after {rounds} rounds")),
     };

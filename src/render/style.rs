@@ -115,7 +115,7 @@ pub fn clip(text: &str, columns: usize) -> Cow<'_, str> {
     format!("{}…", prefix(text, columns.saturating_sub(1))).into()
 }
 
-/// Lines of at most `columns`, broken at spaces where there are any, and outside backticks where it can be.
+/// Lines of at most `columns`, broken at spaces where there are any, if possible not inside backticks or at a brace.
 pub fn wrap(text: &str, columns: usize) -> Vec<&str> {
     let mut lines = Vec::new();
     let mut rest = text;
@@ -127,7 +127,11 @@ pub fn wrap(text: &str, columns: usize) -> Vec<&str> {
         }
         let at_end = rest[fitting.len()..].starts_with(' ').then_some(fitting.len());
         let spaces = || at_end.into_iter().chain(fitting.rmatch_indices(' ').map(|(at, _)| at).filter(|&at| at > 0));
-        let space = spaces().find(|&at| rest[..at].matches('`').count().is_multiple_of(2)).or_else(|| spaces().next());
+        let reads_well = |&at: &usize| {
+            let (line, after) = rest.split_at(at);
+            line.matches('`').count().is_multiple_of(2) && !line.ends_with('{') && !after.starts_with(" }")
+        };
+        let space = spaces().find(reads_well).or_else(|| spaces().next());
         let (line, after) = rest.split_at(space.unwrap_or(fitting.len()));
         lines.push(line.trim_end());
         rest = after.trim_start();

@@ -4,7 +4,7 @@ use super::event::Event;
 use super::options::Mode;
 use super::runner::{Runner, Stored};
 use crate::fault::Result;
-use crate::query::{self, Looseness};
+use crate::query;
 use crate::report::{Accuracy, Detail, Report};
 use crate::source::Span;
 use crate::value::{Answer, Description, NAME, Sheet, Value};
@@ -32,11 +32,7 @@ impl Runner<'_> {
             Value::Matchup(_) => ("value", Description { notes: vec![ASK_ABOUT_IT.to_owned()], ..plain }),
             _ => ("value", plain),
         };
-        let accuracy = match looseness.accuracy_of(&shown) {
-            // What was built on a sampled answer is no more exact for being worked out exactly.
-            accuracy if Looseness::of(accuracy) < *looseness => looseness.accuracy(),
-            accuracy => accuracy,
-        };
+        let accuracy = looseness.bound(looseness.accuracy_of(&shown));
         let report = Report {
             kind,
             place: self.place(span),

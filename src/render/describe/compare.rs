@@ -3,7 +3,7 @@
 use super::sweep::legend;
 use super::wording::range;
 use crate::render::document::{Block, Cell, Mark, Table};
-use crate::report::{Accuracy, Comparison, Pairing, Value};
+use crate::report::{Comparison, Pairing, Value};
 
 /// More defenders than this read better down the page.
 const MOST_ACROSS: usize = 8;
@@ -14,7 +14,7 @@ enum Best {
     Least,
 }
 
-pub fn compare(comparison: &Comparison, whole: Accuracy) -> Vec<Block> {
+pub fn compare(comparison: &Comparison) -> Vec<Block> {
     let pairings = || comparison.cells.iter().flatten();
     if pairings().next().is_none() {
         return vec![Block::Note("There is nothing to compare: one side is empty.".into())];
@@ -42,7 +42,6 @@ pub fn compare(comparison: &Comparison, whole: Accuracy) -> Vec<Block> {
     blocks.extend((has_hp && !can_fell).then(|| Block::Note("No attack here can kill in one hit.".into())));
     blocks.extend(legend(
         pairings().flat_map(|pairing| [Some(&pairing.mean), pairing.ohko.as_ref(), pairing.ttk.as_ref()]).flatten(),
-        whole,
     ));
     blocks
 }

@@ -35,7 +35,7 @@ pub fn describe(report: &Report) -> Document {
             fight::time_to_kill(sides, rounds, by_round, words)
         }
         Detail::Fight(found) => fight::fight(found, words),
-        Detail::Sweep(found) => sweep::sweep(found, report.accuracy),
+        Detail::Sweep(found) => sweep::sweep(found),
         Detail::Best { variables, tried } => best(report, variables, *tried, words),
         Detail::BreakEven { variable, both_sides } => {
             let answer = format!("{variable} = {}", words.closely(&report.value).text);
@@ -45,7 +45,7 @@ pub fn describe(report: &Report) -> Document {
             };
             vec![verdict(answer, meaning)]
         }
-        Detail::Compare(found) => compare::compare(found, report.accuracy),
+        Detail::Compare(found) => compare::compare(found),
         Detail::Explain(found) => story::explain(found, words),
         Detail::Trace { seed, blows, ending } => story::trace(*seed, blows, ending),
     };
@@ -124,8 +124,11 @@ fn best(report: &Report, variables: &[(String, Value)], tried: usize, words: Wor
         return vec![verdict("Nothing found", format!(" among {tried}"))];
     }
     let most = if report.kind == "minimize" { "least" } else { "most" };
-    vec![
-        verdict(words.closely(&report.value).text, format!(" is the {most}, at {}", number::bindings(variables))),
-        Block::Note(format!("{tried} tried")),
-    ]
+    let (value, at) = (words.closely(&report.value).text, number::bindings(variables));
+    let seeks = |name: &str| report.place.text().split_whitespace().skip(1).take(2).eq([name, "for"]);
+    let headline = match variables {
+        [(name, _)] if seeks(name) => verdict(format!("{name} = {value}"), format!(" is the {most} that will do")),
+        _ => verdict(value, format!(" is the {most}, at {at}")),
+    };
+    vec![headline, Block::Note(format!("{tried} tried"))]
 }

@@ -8,7 +8,7 @@ use crate::report::{Accuracy, Figure, Sweep, SweepRow, Value};
 
 const MOST_SERIES: usize = 6;
 
-pub fn sweep(sweep: &Sweep, whole: Accuracy) -> Vec<Block> {
+pub fn sweep(sweep: &Sweep) -> Vec<Block> {
     if sweep.rows.is_empty() {
         return vec![Block::Note("There is nothing to sweep: no values pass the `for` clause.".into())];
     }
@@ -17,13 +17,13 @@ pub fn sweep(sweep: &Sweep, whole: Accuracy) -> Vec<Block> {
         2 => heat_maps(sweep).unwrap_or_else(|| vec![table(sweep)]),
         _ => vec![table(sweep)],
     };
-    blocks.extend(legend(sweep.rows.iter().flat_map(|row| &row.cells), whole));
+    blocks.extend(legend(sweep.rows.iter().flat_map(|row| &row.cells)));
     blocks
 }
 
-/// What the marks on inexact cells mean. The `whole` is looser than its cells when it was built on an inexact answer.
-pub fn legend<'a>(figures: impl Iterator<Item = &'a Figure>, whole: Accuracy) -> Vec<Block> {
-    let (mut on_grid, mut from_samples) = (matches!(whole, Accuracy::Grid { .. }), false);
+/// What the marks on inexact cells mean.
+pub fn legend<'a>(figures: impl Iterator<Item = &'a Figure>) -> Vec<Block> {
+    let (mut on_grid, mut from_samples) = (false, false);
     let mut samples: Option<(Option<u64>, Option<u64>)> = None;
     for figure in figures {
         match figure.accuracy {
@@ -36,7 +36,6 @@ pub fn legend<'a>(figures: impl Iterator<Item = &'a Figure>, whole: Accuracy) ->
             }
         }
     }
-    from_samples |= whole == Accuracy::FromSamples && samples.is_none();
     let sampled = samples.map(|(times, seed)| {
         let times = times.map(|times| format!(", {} each", number::counted(times, "trial"))).unwrap_or_default();
         let seed = seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();

@@ -19,6 +19,9 @@ const MARKERS: [(char, Ink); 6] = [
     ('□', Ink::Strong),
 ];
 
+/// Where the points of several series fall in one cell.
+const SHARED: (char, Ink) = ('◆', Ink::Strong);
+
 /// Maps an interval of values onto the cells `0..=last`.
 #[derive(Clone, Copy)]
 struct Ruler {
@@ -59,8 +62,9 @@ pub fn draw(chart: &LineChart, style: Style) -> Vec<String> {
     let x =
         Ruler { low: left, high: right, last: if (1..=room / 2).contains(&gaps) { room - room % gaps } else { room } };
 
-    let mut lines = legend(chart, style);
-    for (row, cells) in plot(chart, x, y).iter().enumerate().rev() {
+    let grid = plot(chart, x, y);
+    let mut lines = legend(chart, grid.iter().flatten().any(|cell| *cell == Some(SHARED)), style);
+    for (row, cells) in grid.iter().enumerate().rev() {
         let (label, tick) =
             if row % rows_per_tick == 0 { (labels[row / rows_per_tick].as_str(), '┤') } else { ("", '│') };
         let cell =
@@ -84,13 +88,14 @@ fn label(axis: &Axis, value: f64) -> String {
     number::in_full(&if axis.percent { Value::Percent(value) } else { Value::Number(value) })
 }
 
-fn legend(chart: &LineChart, style: Style) -> Vec<String> {
+fn legend(chart: &LineChart, has_shared: bool, style: Style) -> Vec<String> {
     let names = match &chart.series[..] {
         [_] => chart.y.name.clone(),
         all => all
             .iter()
             .zip(MARKERS)
             .map(|(series, (mark, _))| format!("{mark} {}", series.name))
+            .chain(has_shared.then(|| format!("{} too close to tell apart", SHARED.0)))
             .collect::<Vec<_>>()
             .join("   "),
     };
@@ -109,7 +114,8 @@ fn plot(chart: &LineChart, x: Ruler, y: Ruler) -> Vec<Vec<Option<(char, Ink)>>> 
     }
     for (series, marker) in chart.series.iter().zip(MARKERS) {
         for &(across, up) in &series.points {
-            grid[y.cell(up)][x.cell(across)] = Some(marker);
+            let cell = &mut grid[y.cell(up)][x.cell(across)];
+            *cell = Some(if cell.is_some_and(|other| other.0 != '·' && other != marker) { SHARED } else { marker });
         }
     }
     grid
