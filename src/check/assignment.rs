@@ -1,82 +1,87 @@
 //! Assignment to a variable or to a combatant's state, whole or in part.
 
-use ustr::Ustr;
-
 use super::Compiler;
-use super::assembler::Term;
+use super::assembler::{Pending, Term};
+use super::expression::Usage;
 use super::kind::Kind;
 use super::unit::{Local, Setting};
 use crate::fault::Fault;
 use crate::source::Span;
 use crate::syntax::ast::{Arithmetic, Expr, ExprKind, Name, Suffix, SuffixKind, Type};
 use crate::value::Value;
-use crate::value::code::Op;
+use crate::value::code::{Instruction, Op};
+
+/// What is done at the end of a target's path.
+pub struct Change<'e> {
+    pub path: &'e [Suffix],
+    pub op: Option<Arithmetic>,
+    pub value: &'e Expr,
+    pub span: Span,
+}
+
+/// What holds one step of a path, and the step's key.
+struct Step<'e> {
+    holder: Term,
+    key: Term,
+    suffix: &'e Suffix,
+}
 
 impl Compiler<'_> {
     pub(super) fn assign(&mut self, target: &Expr, op: Option<Arithmetic>, value: &Expr, span: Span) {
         let (base, suffixes) = parts_of(target);
-        let variable = match base.kind {
-            ExprKind::Name(name) => self.local(name),
-            _ => None,
-        };
-        let base_kind = match &variable {
-            Some((unit, Local::Variable(variable))) => self.units[*unit].variables[*variable].kind.clone(),
-            _ => Kind::Unknown,
-        };
-        match (self.state_among(suffixes, &base_kind), &base.kind, variable) {
-            (Some((at, stat)), ..) => {
-                let who = self.postfix(base, &suffixes[..at], super::expression::Usage::Value);
-                self.store(who, stat, &suffixes[at + 1..], op, value, span);
-            }
-            (None, _, Some((unit, Local::Variable(variable))))
-                if unit + 1 == self.units.len() && self.units[unit].variables[variable].assignable =>
-            {
-                self.assign_variable(variable, suffixes, op, value, span);
-            }
-            (None, ExprKind::Name(name), local) => {
-                let fault = match (local, self.known.scope.values.get(*name)) {
-                    (None, None) => self.unknown_name(*name),
-                    (None, Some(_)) => {
-                        Fault::new(format!("`{name}` is declared outside, so it cannot be assigned to here"))
-                            .hint("give the new value back, or keep it in a `state` of the rules")
-                    }
-                    (Some(_), _) => Fault::new(format!("`{name}` cannot be assigned to here"))
+        // What comes up to the last call, or up to a choice from `enemies`, is only read.
+        let last_call = suffixes.iter().rposition(|suffix| matches!(suffix.kind, SuffixKind::Call(_)));
+        let chooses = self.group_named(base).is_some() && suffixes.len() > 1;
+        let (read, path) = suffixes.split_at(last_call.map_or(usize::from(chooses), |at| at + 1));
+        let change = Change { path, op, value, span };
+        let names_a_stat = path.iter().any(|suffix| matches!(suffix.kind, SuffixKind::Field(_)));
+        let fault = match (&base.kind, read) {
+            (&ExprKind::Name(name), []) => match self.local(name) {
+                Some((unit, Local::Variable(variable)))
+                    if unit + 1 == self.units.len() && self.units[unit].variables[variable].assignable =>
+                {
+                    return self.assign_variable(variable, &change);
+                }
+                Some(_) if names_a_stat => None,
+                Some(_) => Some(
+                    Fault::new(format!("`{name}` cannot be assigned to here"))
                         .hint(format!("`let {name} = ...` makes a new variable of that name")),
-                };
-                self.refuse(base.span, fault);
-            }
-            _ => self.refuse(target.span, not_assignable()),
+                ),
+                None if self.known.scope.values.get(name).is_none() => Some(self.unknown_name(name)),
+                None => Some(
+                    Fault::new(format!("`{name}` is declared outside, so it cannot be assigned to here"))
+                        .hint("give the new value back, or keep it in a `state` of the rules"),
+                ),
+            },
+            _ => (!names_a_stat).then(not_assignable),
+        };
+        if let Some(fault) = fault {
+            return self.refuse(base.span, fault);
         }
+        let who = self.postfix(base, read, Usage::Value);
+        let who = match path {
+            [_] => who,
+            _ => self.emit(Op::Bind { keeps_ranges: true }, [who.clone()], who.kind, span),
+        };
+        self.assign_state(who, &change);
     }
 
-    /// Which of a target's suffixes names a combatant's stat, if any does.
-    fn state_among(&self, suffixes: &[Suffix], base: &Kind) -> Option<(usize, Name)> {
-        let stat_at = |at: usize| match suffixes[at].kind {
-            SuffixKind::Field(name) if at > 0 || !matches!(base, Kind::Record) => Some((at, name)),
-            _ => None,
-        };
-        let is_state = |name: Ustr| {
-            name == "hp"
-                || self.known.schemas.iter().any(|schema| schema.combatant.get(name).is_some_and(|stat| stat.is_state))
-        };
-        let known = (0..suffixes.len()).rev().filter_map(stat_at).find(|(_, name)| is_state(name.text));
-        known.or_else(|| match base {
-            Kind::Record | Kind::List => None,
-            Kind::Live(_) => (0..suffixes.len()).find_map(stat_at),
-            _ => stat_at(suffixes.len().checked_sub(1)?),
-        })
-    }
-
-    fn assign_variable(&mut self, variable: usize, path: &[Suffix], op: Option<Arithmetic>, value: &Expr, span: Span) {
+    fn assign_variable(&mut self, variable: usize, change: &Change) {
+        let &Change { path, op, value, span } = change;
         let held = &self.unit().variables[variable];
         let (register, unrolled, kind) = (held.register, held.unrolled, held.kind.clone());
-        let mut new = if unrolled { self.unrolled(value) } else { self.value(value) };
-        if op.is_some() && !unrolled && !matches!(new.kind, Kind::Number) {
-            let kind = new.kind.clone();
-            new = self.emit(Op::Bind { keeps_ranges: true }, [new], kind, value.span);
+        if !path.is_empty() && matches!(kind, Kind::Live(_) | Kind::Combatant(_) | Kind::Field(_)) {
+            let who = self.code().read(register, kind);
+            return self.assign_state(who, change);
         }
+        let may_be_live = !unrolled && !(path.len() == 1 && matches!(kind, Kind::Record));
+        let new = match unrolled || may_be_live && may_hold_dice(path, &Kind::Unknown) {
+            true => self.unrolled(value),
+            false => self.value(value),
+        };
         let old_kind = if self.unit().loops > 0 { Kind::Unknown } else { kind.clone() };
         let old = self.code().read(register, old_kind);
+        let mut stored = Vec::new();
         let new_kind = match op {
             Some(op) if path.is_empty() && unrolled && self.rolls() => {
                 self.emit_into(register, Op::Amend(op), [old, new], span);
@@ -84,31 +89,78 @@ impl Compiler<'_> {
             }
             Some(op) if path.is_empty() => {
                 let new_kind = self.or_refuse(span, Kind::arithmetic(op, &old.kind, &new.kind));
+                let new = if matches!(new.kind, Kind::Number) { new } else { self.rolled_for(variable, new, span) };
                 self.emit_into(register, Op::Arithmetic(op), [old, new], span);
                 new_kind
             }
             _ => {
-                let whole = self.replaced(old, path, op, new, span);
+                let steps = self.steps(old, path);
+                let whole = self.rebuilt(steps, op, new, span, may_be_live.then_some(&mut stored));
                 let new_kind = whole.kind.clone();
                 self.bind(variable, whole, span);
                 new_kind
             }
         };
         self.show_last_line();
-        self.code().note_assignment(register);
+        if stored.is_empty() {
+            self.code().note_assignment(register);
+        }
+        self.code().join(stored);
         self.unit().variables[variable].kind = kind.or(&new_kind);
     }
 
-    /// `whole` with the part at `path` set to `new`, or changed by it.
-    pub(super) fn replaced(
-        &mut self,
-        whole: Term,
-        path: &[Suffix],
-        op: Option<Arithmetic>,
-        new: Term,
-        span: Span,
-    ) -> Term {
-        let (mut holders, mut part) = (Vec::new(), whole);
+    /// `who` cannot itself be assigned to, so the change must end up in a combatant's state.
+    fn assign_state(&mut self, who: Term, change: &Change) {
+        let &Change { path, op, value, span } = change;
+        let stat = path.iter().enumerate().find_map(|(at, suffix)| Some((at, field_of(suffix)?)));
+        let Some((at, name)) = stat else { return self.refuse(span, not_assignable()) };
+        let kind = if at == 0 { who.kind.clone() } else { Kind::Unknown };
+        if let Err(fault) = self.allow_store(&kind, name, change) {
+            return self.refuse(name.span, fault);
+        }
+        let new = if may_hold_dice(path, &kind) { self.unrolled(value) } else { self.value(value) };
+        let (mut steps, mut stored) = (self.steps(who, path), Vec::new());
+        let inner = steps.split_off(at + 1);
+        let op_left = op.filter(|_| inner.is_empty());
+        let new = self.rebuilt(inner, op.filter(|_| op_left.is_none()), new, span, Some(&mut stored));
+        self.store(steps.swap_remove(at).holder, name, op_left, new, span);
+        self.code().join(stored);
+    }
+
+    fn allow_store(&self, holder: &Kind, name: Name, change: &Change) -> Result<(), Fault> {
+        match (holder, self.context.setting) {
+            (Kind::Field(_), _) => {
+                return Err(Fault::new("the field cannot change during a fight")
+                    .hint("work the value out from `field.round`, or keep it in a combatant's `state`"));
+            }
+            (Kind::Combatant(_), _) | (_, Setting::Script | Setting::Figure) => {
+                return Err(Fault::new("only a combatant in a fight can be assigned to")
+                    .hint(format!("`x with {{ {}: ... }}` makes a changed copy", name.text)));
+            }
+            (Kind::Live(_), _) if name.text == "side" => {
+                return Err(Fault::new("a combatant cannot change its `side`"));
+            }
+            _ => drop(holder.field(name.text)?),
+        }
+        let stat = holder.schema().and_then(|schema| schema.combatant.get(name.text));
+        match (stat, super::entries::bare_number(change.value)) {
+            (Some(stat), _) if !stat.is_state => Err(stat.not_state()),
+            (Some(stat), Some((number, span))) => stat.refuse_bare(change.op, number).map_err(|fault| fault.at(span)),
+            _ => Ok(()),
+        }
+    }
+
+    /// `whole` with the part at the change's path set to `new`, or changed by it. It holds no live combatant.
+    pub(super) fn replaced(&mut self, whole: Term, change: &Change, new: Term) -> Term {
+        if let ([], Some(op)) = (change.path, change.op) {
+            return self.emit(Op::Arithmetic(op), [whole, new], Kind::Unknown, change.span);
+        }
+        let steps = self.steps(whole, change.path);
+        self.rebuilt(steps, change.op, new, change.span, None)
+    }
+
+    fn steps<'e>(&mut self, whole: Term, path: &'e [Suffix]) -> Vec<Step<'e>> {
+        let (mut steps, mut holder) = (Vec::new(), whole);
         for (position, suffix) in path.iter().enumerate() {
             let key = match &suffix.kind {
                 SuffixKind::Field(name) => Term::constant(Value::text(name.text.as_str()), Kind::Text),
@@ -116,56 +168,60 @@ impl Compiler<'_> {
                     let key = self.value(index);
                     self.emit(Op::Bind { keeps_ranges: false }, [key], Kind::Unknown, index.span)
                 }
-                SuffixKind::Call(_) => return self.refused(suffix.span, not_assignable()),
+                SuffixKind::Call(_) => self.refused(suffix.span, not_assignable()),
             };
-            holders.push((part.clone(), key.clone()));
-            if op.is_some() || position + 1 < path.len() {
-                part = self.emit(Op::Index, [part, key], Kind::Unknown, span);
+            steps.push(Step { holder: holder.clone(), key: key.clone(), suffix });
+            if position + 1 < path.len() {
+                holder = self.emit(Op::Index, [holder, key], Kind::Unknown, suffix.span);
             }
         }
-        let new = match op {
-            Some(op) => self.emit(Op::Arithmetic(op), [part, new], Kind::Unknown, span),
-            None => new,
-        };
-        holders.into_iter().rev().fold(new, |new, (holder, key)| {
-            let kind = holder.kind.clone();
-            self.emit(Op::Replace, [holder, key, new], kind, span)
-        })
+        steps
     }
 
-    fn store(&mut self, mut who: Term, name: Name, path: &[Suffix], op: Option<Arithmetic>, value: &Expr, span: Span) {
-        let refusal = match (&who.kind, self.context.setting) {
-            (Kind::Field(_), _) => Some(
-                Fault::new("the field cannot change during a fight")
-                    .hint("work the value out from `field.round`, or keep it in a combatant's `state`"),
-            ),
-            (Kind::Combatant(_), _) | (_, Setting::Script | Setting::Figure) => Some(
-                Fault::new("only a combatant in a fight can be assigned to")
-                    .hint(format!("`x with {{ {}: ... }}` makes a changed copy", name.text)),
-            ),
-            (kind, _) => kind.field(name.text).err(),
-        };
-        if let Some(fault) = refusal {
-            return self.refuse(name.span, fault);
+    /// Puts `new` into each holder in turn, from the inside out. With `stored`, a holder may turn
+    /// out to be a combatant, which takes the change itself, and then the code jumps away.
+    fn rebuilt(
+        &mut self,
+        steps: Vec<Step>,
+        mut op: Option<Arithmetic>,
+        mut new: Term,
+        span: Span,
+        mut stored: Option<&mut Vec<Pending>>,
+    ) -> Term {
+        for Step { holder, key, suffix } in steps.into_iter().rev() {
+            if let (Some(stored), Some(name)) = (&mut stored, field_of(suffix)) {
+                let is_record = self.emit(Op::IsRecord, [holder.clone()], Kind::Bool, span);
+                let as_record = self.branch(is_record, true, span);
+                self.store(holder.clone(), name, op, new.clone(), span);
+                stored.push(self.code().jump(Instruction::Jump, span));
+                self.code().land(as_record);
+            }
+            if let Some(op) = op.take() {
+                let old = self.emit(Op::Part, [holder.clone(), key.clone()], Kind::Unknown, span);
+                new = self.emit(Op::Arithmetic(op), [old, new], Kind::Unknown, span);
+            }
+            let kind = holder.kind.clone();
+            new = self.emit(Op::Replace, [holder, key, new], kind, span);
         }
-        let stat = who.kind.schema().and_then(|schema| schema.combatant.get(name.text)).cloned();
-        match (&stat, super::entries::bare_number(value)) {
-            (Some(stat), _) if !stat.is_state => return self.refuse(name.span, stat.not_state()),
-            (Some(stat), Some((number, span))) => self.or_refuse(span, stat.refuse_bare(op, number)),
-            _ => {}
-        }
-        // The machine rolls the value unless the state holds dice, which only the rules can say.
-        let may_hold_dice = name.text != "hp" && stat.is_none_or(|stat| stat.ty == Some(Type::Dice));
-        let mut new = if may_hold_dice && path.is_empty() { self.unrolled(value) } else { self.value(value) };
-        if !path.is_empty() {
-            who = self.emit(Op::Bind { keeps_ranges: false }, [who], Kind::Unknown, span);
-            let whole = self.emit(Op::Field(name.text), [who.clone()], Kind::Unknown, span);
-            new = self.replaced(whole, path, op, new, span);
-        }
+        new
+    }
+
+    fn store(&mut self, who: Term, stat: Name, op: Option<Arithmetic>, new: Term, span: Span) {
         self.context.effects.changes_state = true;
-        self.emit(Op::Store { stat: name.text, op: op.filter(|_| path.is_empty()) }, [who, new], Kind::Unknown, span);
+        self.emit(Op::Store { stat: stat.text, op }, [who, new], Kind::Unknown, span);
         self.show_last_line();
     }
+}
+
+fn field_of(suffix: &Suffix) -> Option<Name> {
+    if let SuffixKind::Field(name) = suffix.kind { Some(name) } else { None }
+}
+
+/// Whether the path may end at a `dice` state. The machine rolls the value if it turns out not to.
+fn may_hold_dice(path: &[Suffix], holder: &Kind) -> bool {
+    let Some(name) = path.last().and_then(field_of).filter(|name| name.text != "hp") else { return false };
+    let stat = holder.schema().filter(|_| path.len() == 1).and_then(|schema| schema.combatant.get(name.text));
+    stat.is_none_or(|stat| stat.ty == Some(Type::Dice))
 }
 
 pub fn parts_of(target: &Expr) -> (&Expr, &[Suffix]) {

@@ -4,7 +4,7 @@ use ustr::Ustr;
 
 use super::Compiler;
 use super::assembler::{Pending, Term};
-use super::expression::{Usage, without_parentheses};
+use super::expression::without_parentheses;
 use super::kind::Kind;
 use super::names::Meaning;
 use super::rereads::Reads;
@@ -12,7 +12,7 @@ use super::unit::{Local, Variable};
 use crate::fault::Fault;
 use crate::source::Span;
 use crate::syntax::ast::{Block, Clause, Expr, ExprKind, If, Param, Statement, StatementKind, SuffixKind};
-use crate::value::code::{Fold, Instruction, Op, Register};
+use crate::value::code::{FUNCTIONS, Fold, Instruction, Op, Register};
 use crate::value::{Value, with_stack};
 
 /// Where a block's value goes.
@@ -89,7 +89,7 @@ impl Compiler<'_> {
         if let ExprKind::If(choice) = &expr.kind {
             return Some(self.choice(choice, destination, expr.span)).filter(|_| destination != Destination::Returned);
         }
-        let value = self.value(expr);
+        let (value, acts) = self.noting_changes(|compiler| compiler.value(expr));
         if !self.may_go_unused(expr) {
             let fault = Fault::new("this value is not used").at(expr.span);
             match (destination, &expr.kind) {
@@ -104,7 +104,10 @@ impl Compiler<'_> {
                 (
                     Destination::Ignored,
                     ExprKind::Compare { .. } | ExprKind::Chain { .. } | ExprKind::Postfix { .. },
-                ) => self.warnings.push(fault.hint("this hook acts only through `strike` and assignments")),
+                ) if !acts => self.refuse(
+                    expr.span,
+                    fault.hint("this hook acts only through `strike(...)` and assignments such as `self.hp -= 1`"),
+                ),
                 _ => {}
             }
         }
@@ -152,7 +155,9 @@ impl Compiler<'_> {
             given.map(|given| kind = Some(either(kind.take(), given))).is_some()
         };
         for (condition, body) in &choice.branches {
+            let reads = self.rereads.mark();
             let test = self.test(condition);
+            self.note_tested(reads);
             let otherwise = self.branch(test, false, condition.span);
             self.show_last_line();
             if arm(self, Some(body)) {
@@ -183,8 +188,7 @@ impl Compiler<'_> {
         let unrolled = param.dice || !self.rolls();
         let term = if unrolled { self.unrolled(value) } else { self.value(value) };
         let copied_from = self.variable_named(value);
-        let is_dice = matches!(term.as_constant(), Some(Value::Dice(_)));
-        let watched = (is_dice && !param.dice && !self.rolls()).then(|| self.new_slot());
+        let watched = (!param.dice && !self.rolls() && shows_dice(value)).then(|| self.new_slot());
         let (register, kind) = (self.code().variable(), term.kind.clone());
         let variable =
             Variable { register, kind, unrolled, assignable: true, copied_from, watched, ..Variable::default() };
@@ -213,6 +217,17 @@ impl Compiler<'_> {
         self.unit().variables[variable].binds.extend((!unrolled).then_some(line));
     }
 
+    /// What `+=` and its kin bring to a variable. It may be a list, so a range stays one.
+    pub(super) fn rolled_for(&mut self, variable: usize, value: Term, span: Span) -> Term {
+        if self.unit().variables[variable].unrolled {
+            return value;
+        }
+        let (register, kind) = (self.code().temporary(), value.kind.clone());
+        let line = self.emit_into(register, Op::BindList, [value], span);
+        self.unit().variables[variable].binds.push(line);
+        self.code().read(register, kind)
+    }
+
     /// Writes loops over a clause's variables, around what `body` writes.
     fn for_each(&mut self, clause: &Clause, span: Span, body: &mut dyn FnMut(&mut Self)) {
         let (names, mut loops) = (self.unit().locals.mark(), Vec::new());
@@ -233,7 +248,10 @@ impl Compiler<'_> {
 
     /// Starts a loop, and gives the jump out of it and its item.
     fn open_loop(&mut self, name: Option<Ustr>, list: &Expr) -> (Pending, Term) {
-        let (span, term) = (list.span, self.used_as(list, Usage::List));
+        let (span, term) = (list.span, self.looped_over(list));
+        if name.is_none() {
+            self.or_refuse(span, term.kind.as_folded());
+        }
         let [items, index] = [(); 2].map(|()| self.code().temporary());
         let (item, kind) = (self.code().variable(), term.kind.item());
         self.emit_into(items, Op::Items, [term], span);
@@ -292,6 +310,21 @@ impl Compiler<'_> {
         let total = self.code().read(total, Kind::Unknown);
         self.emit(Op::Folded(fold), [total], kind, span)
     }
+}
+
+/// Whether the expression is plainly a roll.
+fn shows_dice(expr: &Expr) -> bool {
+    with_stack(|| match &expr.kind {
+        ExprKind::Dice(_) => true,
+        ExprKind::Paren(inner) | ExprKind::Negate(inner) | ExprKind::Not(inner) => shows_dice(inner),
+        ExprKind::Compare { left, right, .. } => shows_dice(left) || shows_dice(right),
+        ExprKind::Chain { first, rest } => shows_dice(first) || rest.iter().any(|(_, expr)| shows_dice(expr)),
+        ExprKind::Postfix { base, suffixes } => {
+            let is_random = |(known, op): &(&str, Op)| matches!((op, &base.kind), (Op::Random(_), ExprKind::Name(name)) if name == known);
+            suffixes.len() == 1 && FUNCTIONS.iter().any(is_random)
+        }
+        _ => false,
+    })
 }
 
 fn either(earlier: Option<Kind>, kind: Kind) -> Kind {

@@ -134,7 +134,7 @@ impl Compiler<'_> {
         for (param, arg) in signature.params.iter().zip(args) {
             terms.push(match param.unrolled {
                 true => self.unrolled(arg),
-                false => self.used_as(arg, if param.is_list { Usage::List } else { Usage::Value }),
+                false => self.used_as(arg, if param.usage == Usage::Length { Usage::List } else { param.usage }),
             });
         }
         if signature.is_declaration {
@@ -210,11 +210,25 @@ impl Compiler<'_> {
             Op::Random(R::Reroll) | Op::Function(F::Get) => Kind::Unknown,
             _ => Kind::Number,
         };
-        if *op == Op::Probability {
-            let hint = "`probability` takes a test, as in `probability(d20 >= 11)`";
-            self.or_refuse(args[0].span, terms[0].kind.as_test().map_err(|fault| fault.hint(hint)));
-        }
+        self.check_die(op, &terms, args);
         self.emit(op.clone(), terms, kind, span)
+    }
+
+    /// Tells apart the functions that take a test and those that take a number.
+    fn check_die(&mut self, op: &Op, terms: &[Term], args: &[Expr]) {
+        let (Some(Term { kind, .. }), Some(die)) = (terms.last(), args.last()) else { return };
+        let (checked, hint) = match (op, kind) {
+            (Op::Random(Random::Chance), _) => return self.warn_of_bare_chance(die),
+            (Op::Probability, _) => (kind.as_test(), "`probability` takes a test, as in `probability(d20 >= 11)`"),
+            (Op::Random(Random::Count), _) => {
+                (kind.as_test(), "`count` takes a test, as in `count(10, d6 >= 3)`; `total` adds up rolls")
+            }
+            (Op::Random(Random::Total), Kind::Bool) => (kind.as_number(), "`count(n, test)` counts the successes"),
+            (Op::Mean, Kind::Bool) => (kind.as_number(), "for the chance of a test, use `probability(...)`"),
+            (Op::Mean, Kind::List) => (kind.as_number(), "a list's average is `sum(xs) / len(xs)`"),
+            _ => return,
+        };
+        self.or_refuse(die.span, checked.map_err(|fault| fault.hint(hint)));
     }
 
     /// An argument that the function rolls as often as it needs.
@@ -234,6 +248,7 @@ impl Compiler<'_> {
             Err(Expr { kind: ExprKind::Text(name), .. }) => (Some(name.as_str().into()), Vec::new()),
             Err(name) => (None, vec![self.value(name)]),
         };
+        self.known.outcome_names.note(name);
         args.extend(damage.map(|damage| self.number(damage)));
         let outcome = self.emit(Op::Outcome { name, landed: damage.is_some() }, args, Kind::Outcome, span);
         self.show_last_line();

@@ -28,7 +28,9 @@ impl Compiler<'_> {
         let (operands, test) = match &expr.kind {
             ExprKind::Compare { left, op, right } => {
                 let usage = if *op == Comparison::In { Usage::List } else { Usage::Value };
-                (vec![side(left, Usage::Value), side(right, usage)], Op::Compare(*op))
+                let sides = vec![side(left, Usage::Value), side(right, usage)];
+                self.check_comparison(left, right);
+                (sides, Op::Compare(*op))
             }
             ExprKind::Postfix { base, suffixes }
                 if let [Suffix { kind: SuffixKind::Field(name), .. }] = suffixes[..] =>

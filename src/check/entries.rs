@@ -145,7 +145,12 @@ impl Compiler<'_> {
             if is_literal(expr) || !names_a_param && is_safe && compiler.rolls_nothing(expr) {
                 return compiler.value(expr);
             }
-            let nested = compiler.nested(&params, expr.span, |compiler| compiler.value(expr));
+            let (nested, acts) = compiler
+                .noting_changes(|compiler| compiler.nested(&params, expr.span, |compiler| compiler.value(expr)));
+            if acts && compiler.rolls() {
+                let fault = Fault::new("this changes the fight, but an entry may be read many times, or never");
+                compiler.refuse(expr.span, fault.hint("work it out first, with a `let` on the line before"));
+            }
             draft.reads_opponent |= nested.reads[1];
             draft.reads_field |= nested.reads[2];
             needs_matchup = nested.reads[1] || nested.reads[2];

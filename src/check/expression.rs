@@ -15,20 +15,20 @@ use super::unit::{Local, Origin};
 use crate::fault::{Fault, Result};
 use crate::num::Num;
 use crate::source::Span;
-use crate::suggest::did_you_mean;
 use crate::syntax::ast::{Arithmetic, Comparison, Expr, ExprKind, Operator, Suffix, SuffixKind};
 use crate::value::code::{Group, Instruction, Op};
 use crate::value::{Dice, List, Outcome, Style, Value, with_stack};
 
-/// What is wanted of a name's value.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// What is wanted of a name's value. Each keeps more ranges from being rolled than the one before.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Usage {
+    #[default]
     Value,
+    Length,
     /// A list or an interval.
     List,
     /// A list or an interval that lies somewhere inside it.
     Holder,
-    Length,
 }
 
 impl Compiler<'_> {
@@ -73,15 +73,20 @@ impl Compiler<'_> {
             ExprKind::Compare { left, op, right } => {
                 let usage = if *op == Comparison::In { Usage::List } else { Usage::Value };
                 let args = [self.value(left), self.used_as(right, usage)];
+                self.check_comparison(left, right);
                 self.emit(Op::Compare(*op), args, Kind::Bool, span)
             }
             ExprKind::Range(range) => {
+                self.refuse_half_percentages(range);
                 let ends = [&range.left, &range.right].into_iter().chain(&range.step);
                 let args: Vec<Term> = ends.map(|end| self.number(end)).collect();
                 self.emit(Op::Range { around: range.around }, args, Kind::Range, span)
             }
             ExprKind::Matchup { first, second, field } => {
-                let mut args = vec![self.steady(first), self.steady(second)];
+                let mut args = vec![self.steady(first)];
+                let earlier = self.faults.len();
+                args.push(self.steady(second));
+                self.suggest_parentheses(earlier, second);
                 args.extend(field.as_deref().map(|field| self.modifier(field)));
                 self.emit(Op::Matchup, args, Kind::Matchup, span)
             }
@@ -101,6 +106,12 @@ impl Compiler<'_> {
         let term = self.value(expr);
         self.or_refuse(expr.span, term.kind.as_test());
         term
+    }
+
+    /// The items of a `for`.
+    pub(super) fn looped_over(&mut self, items: &Expr) -> Term {
+        self.refuse_bracketed_range(items);
+        self.used_as(items, Usage::List)
     }
 
     /// The value with its dice unrolled, wherever this stands.
@@ -150,6 +161,9 @@ impl Compiler<'_> {
             return match name.as_str() {
                 "miss" => Term::constant(Outcome::miss(), Kind::Outcome),
                 "_" if self.known.scope.has_result => self.reach(Origin::Global(LAST_RESULT), Kind::Unknown),
+                "round" if self.local("field".into()).is_some() => {
+                    self.refused(span, call::not_called(name, "x").hint("the round of the fight is `field.round`"))
+                }
                 _ if call::is_built_in(name) => self.refused(span, call::not_called(name, "...")),
                 _ => self.refused(span, self.unknown_name(name)),
             };
@@ -174,45 +188,20 @@ impl Compiler<'_> {
         // A later line of the loop may assign something else to it.
         let may_change = variable.assignable && loops > variable.loops && variable.kind.schema().is_none();
         let (register, kind) = (variable.register, if may_change { Kind::Unknown } else { variable.kind.clone() });
-        let is_list = usage == Usage::Holder || usage != Usage::Value && !variable.kind.is_list();
         if let Some(slot) = variable.watched
             && let Some((first, _)) = self.rereads.reads.insert(slot, (span, true))
         {
             self.refuse(span, read_twice(name, [first, span]));
         }
-        let mut copy = is_list.then_some((unit, position));
-        while let Some((unit, position)) = copy {
+        let may_be_range = usage == Usage::Holder || !kind.is_list();
+        let mut copy = Some((unit, position, usage)).filter(|_| may_be_range);
+        while let Some((unit, position, usage)) = copy {
             let variable = &mut self.units[unit].variables[position];
-            copy = variable.copied_from.filter(|_| !variable.is_list);
-            variable.is_list = true;
+            let source = variable.copied_from.filter(|_| variable.usage == Usage::Value && usage != Usage::Value);
+            copy = source.map(|(unit, position)| (unit, position, Usage::Holder));
+            variable.usage = variable.usage.max(usage);
         }
         self.reach(Origin::Outer(unit, register), kind)
-    }
-
-    pub(super) fn unknown_name(&self, name: Ustr) -> Fault {
-        if self.context.declaring == Some(name) {
-            return Fault::new(format!("`{name}` cannot use itself"))
-                .hint("there is no recursion, so that every script ends; loop with `repeat` or `for`");
-        }
-        if self.faults.len() >= super::MOST_FAULTS {
-            return Fault::new("too many errors");
-        }
-        let locals = self.units.iter().flat_map(|unit| unit.locals.visible().map(|(name, _)| name));
-        let names = locals.chain(self.known.scope.values.visible().map(|(name, _)| name)).map(|name| name.as_str());
-        let owner = ["self", "attacker"].into_iter().find_map(|owner| match self.local(owner.into())? {
-            (unit, Local::Variable(variable)) => {
-                self.units[unit].variables[variable].kind.schema()?.combatant.get(name).map(|_| owner)
-            }
-            _ => None,
-        });
-        let hint = match (name.as_str(), owner) {
-            ("_", _) => Some("`_` is the last result, and nothing has been printed yet".to_owned()),
-            (_, Some("self")) => Some(format!("a stat is read from its combatant, as in `self.{name}`")),
-            (_, Some(_)) => Some(format!("say whose: `attacker.{name}` or `defender.{name}`")),
-            _ if self.known.scope.rules.get(name).is_some() => Some(format!("rules are chosen with `use {name}`")),
-            _ => self.where_visible(name).or_else(|| did_you_mean(&name, names.chain(call::built_in_names()))),
-        };
-        Fault::new(format!("nothing is named `{name}`")).maybe_hint(hint)
     }
 
     fn list(&mut self, items: &[Expr], span: Span) -> Term {
@@ -303,6 +292,9 @@ impl Compiler<'_> {
                 }
                 (SuffixKind::Field(name), _) => {
                     let kind = self.or_refuse(name.span, so_far.kind.field(name.text));
+                    if matches!(so_far.kind, Kind::Outcome) {
+                        self.outcomes.last_read = Some(span);
+                    }
                     self.emit(Op::Field(name.text), [so_far], kind, span)
                 }
                 (SuffixKind::Index(index), _) => {

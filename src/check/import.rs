@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use ustr::Ustr;
+use ustr::{Ustr, UstrMap};
 
 use super::Compiler;
 use super::names::{KnownRules, Scope};
@@ -30,11 +30,13 @@ pub struct Module {
 pub struct Importing {
     path: PathBuf,
     sources: Vec<Arc<Source>>,
+    /// Where it first declares each top-level name.
+    pub declares: UstrMap<Span>,
 }
 
 impl Importing {
     pub fn new(path: &Path) -> Self {
-        Self { path: normal(path), sources: Vec::new() }
+        Self { path: normal(path), sources: Vec::new(), declares: UstrMap::default() }
     }
 }
 
@@ -67,7 +69,7 @@ impl Compiler<'_> {
             return Some(module.clone());
         }
         let (source, parts) = (self.read)(&path).map_err(|fault| self.refuse(span, fault)).ok()?;
-        self.importing.push(Importing { path: path.clone(), sources: vec![source.clone()] });
+        self.importing.push(Importing { sources: vec![source.clone()], ..Importing::new(&path) });
         let earlier_faults = self.faults.len();
         let (statements, scope) = self.on_its_own(|compiler| with_stack(|| compiler.script(&source, &parts)));
         if self.importing.len() == 2 {

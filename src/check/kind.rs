@@ -107,6 +107,9 @@ impl Kind {
             Arithmetic::Multiply if either(|kind| kind.is_list() || matches!(kind, Kind::Combatant(_))) => {
                 Ok(Kind::List)
             }
+            Arithmetic::Add if matches!((left, right), (Kind::Combatant(_), Kind::Combatant(_))) => {
+                Err(left.is_not("a number", Some("a party is a list: `[a, b]`")))
+            }
             _ => {
                 left.as_number()?;
                 right.as_number()?;
@@ -130,6 +133,17 @@ impl Kind {
             _ => None,
         };
         Err(self.is_not("a number", hint))
+    }
+
+    /// As the one argument of `sum`, `max` and their kin.
+    pub fn as_folded(&self) -> Result<()> {
+        match self {
+            Kind::Number | Kind::Bool => Err(self.is_not(
+                "a list",
+                Some("write the items in brackets, as in `[a, b]`; a roll's ends are `(expect d6).min` and `.max`"),
+            )),
+            _ => Ok(()),
+        }
     }
 
     pub fn as_test(&self) -> Result<()> {

@@ -18,8 +18,10 @@ mod program;
 mod query;
 mod rereads;
 mod rules;
+mod slips;
 mod statement;
 mod unit;
+mod unknown;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -53,6 +55,7 @@ pub struct Checker {
     /// A table may have added any field to its combatants.
     has_loaded: bool,
     overridden: FxHashSet<String>,
+    outcome_names: slips::OutcomeNames,
 }
 
 /// Gives the script in a file: its text, and the parts of it that are code.
@@ -72,6 +75,7 @@ struct Compiler<'a> {
     importing: Vec<import::Importing>,
     /// Stats named where the rules are not yet known.
     loose_stats: Vec<ast::Name>,
+    outcomes: slips::OutcomeTests,
     replaced: FxHashSet<(FileId, Ustr)>,
     faults: Vec<Fault>,
     warnings: Vec<Fault>,
@@ -90,6 +94,7 @@ impl Checker {
         let statements = compiler.script(source, parts);
         compiler.check_loose_stats();
         compiler.check_overrides();
+        compiler.warn_of_unknown_outcomes();
         let Compiler { mut prelude, faults, warnings, .. } = compiler;
         prelude.extend(statements);
         if faults.is_empty() { Ok(Program { statements: prelude, warnings }) } else { Err(faults) }
@@ -113,6 +118,7 @@ impl Checker {
             prelude: Vec::new(),
             importing: vec![import::Importing::new(path)],
             loose_stats: Vec::new(),
+            outcomes: slips::OutcomeTests::default(),
             replaced: FxHashSet::default(),
             faults: Vec::new(),
             warnings: Vec::new(),
@@ -140,6 +146,7 @@ impl Checker {
 impl Compiler<'_> {
     fn script(&mut self, source: &Arc<Source>, parts: &[Range<usize>]) -> Vec<Statement> {
         let statements = self.parse(source, parts).unwrap_or_default();
+        self.look_ahead(&statements);
         self.statements(&statements, statement::Depth::Top)
     }
 
@@ -156,8 +163,10 @@ impl Compiler<'_> {
     }
 
     fn refuse(&mut self, span: Span, fault: Fault) {
-        if self.faults.len() < MOST_FAULTS {
-            self.faults.push(fault.at(span));
+        let fault = fault.at(span);
+        // A second fault in one place follows from the first.
+        if self.faults.len() < MOST_FAULTS && self.faults.last().is_none_or(|last| last.span != fault.span) {
+            self.faults.push(fault);
         }
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ustr::{Ustr, UstrMap};
 
+use super::expression::Usage;
 use super::kind::Kind;
 use super::program::Slot;
 use crate::syntax::ast::Hook;
@@ -57,7 +58,7 @@ pub struct Signature {
 pub struct Parameter {
     pub name: Ustr,
     pub unrolled: bool,
-    pub is_list: bool,
+    pub usage: Usage,
 }
 
 /// What running some code may do, through calls too.

@@ -66,6 +66,8 @@ pub struct Reread {
     pub places: [Span; 2],
     /// Both reads would roll a range.
     pub rolls_ranges: bool,
+    /// Reads in separate statements get only a warning.
+    pub is_error: bool,
 }
 
 pub struct Loop {

@@ -4,7 +4,7 @@ use ustr::Ustr;
 
 use super::Compiler;
 use super::assembler::Term;
-use super::expression::{Usage, without_parentheses};
+use super::expression::without_parentheses;
 use super::kind::Kind;
 use super::unit::Setting;
 use crate::fault::Fault;
@@ -82,9 +82,8 @@ impl Compiler<'_> {
                 ));
                 self.refuse(name.span, fault.hint("choose another name"));
             }
-            let nested = self.apart(|compiler| {
-                compiler.nested(&params, items.span, |compiler| compiler.used_as(items, Usage::List))
-            });
+            let nested =
+                self.apart(|compiler| compiler.nested(&params, items.span, |compiler| compiler.looped_over(items)));
             params.push((name.text, nested.kind.item()));
             args.push(if nested.reads.contains(&true) { self.close(nested) } else { self.defer(nested) });
         }

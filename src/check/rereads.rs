@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use ustr::Ustr;
 
+use super::Compiler;
 use super::program::{Reread, Slot};
 use crate::source::Span;
 
@@ -15,15 +16,32 @@ pub struct Rereads {
     /// In the expression so far.
     pub reads: Reads,
     pub found: Vec<Reread>,
+    /// The first read of each name that an earlier `if` has tested.
+    tested: Reads,
+}
+
+impl Compiler<'_> {
+    /// The reads since `mark` were an `if`'s test, so a later statement likely wants the same roll.
+    pub(super) fn note_tested(&mut self, mark: usize) {
+        let Rereads { reads, tested, .. } = &mut self.rereads;
+        for (slot, read) in reads.iter().skip(mark) {
+            tested.entry(*slot).or_insert(*read);
+        }
+    }
 }
 
 impl Rereads {
     pub fn note(&mut self, slot: Slot, name: Ustr, span: Span, rolls_ranges: bool) {
         let Some((first, first_rolls)) = self.reads.get_mut(&slot) else {
+            if let Some(&(first, first_rolls)) = self.tested.get(&slot) {
+                let (places, rolls_ranges) = ([first, span], rolls_ranges && first_rolls);
+                self.found.push(Reread { slot, name, places, rolls_ranges, is_error: false });
+            }
             self.reads.insert(slot, (span, rolls_ranges));
             return;
         };
-        self.found.push(Reread { slot, name, places: [*first, span], rolls_ranges: rolls_ranges && *first_rolls });
+        let (places, rolls) = ([*first, span], rolls_ranges && *first_rolls);
+        self.found.push(Reread { slot, name, places, rolls_ranges: rolls, is_error: true });
         *first_rolls |= rolls_ranges;
     }
 

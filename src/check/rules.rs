@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use ustr::Ustr;
 
 use super::Compiler;
 use super::assembler::Term;
@@ -220,23 +219,6 @@ impl Compiler<'_> {
             compiler.expression_for(value, Destination::Returned);
         };
         self.root(Setting::Figure, None, value.span, write).0
-    }
-
-    /// A hint for a name that only some hooks see.
-    pub(super) fn where_visible(&self, name: Ustr) -> Option<String> {
-        let seen_in = match name.as_str() {
-            "attacker" | "defender" => "`attack` and figures",
-            "self" => "entries, and hooks other than `attack`",
-            "opponent" => "the entries of a modifier",
-            "field" => "hooks and entries",
-            "allies" | "enemies" | "fallen" => "`start`, `turn`, `target` and `upkeep`",
-            "target" => "`turn`",
-            "inherited" => "hooks",
-            "result" => "figures",
-            _ => return None,
-        };
-        let passing = if self.context.setting == Setting::Function { "; pass it to this function" } else { "" };
-        Some(format!("`{name}` is seen only in {seen_in}{passing}"))
     }
 }
 

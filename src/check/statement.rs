@@ -6,9 +6,9 @@ use ustr::Ustr;
 
 use super::Compiler;
 use super::assembler::Term;
-use super::assignment::{not_assignable, parts_of};
+use super::assignment::{Change, not_assignable, parts_of};
 use super::block::Destination;
-use super::expression::{Usage, without_parentheses};
+use super::expression::Usage;
 use super::kind::Kind;
 use super::names::{Global, Meaning, Parameter, Signature};
 use super::program::{Action, Loop, Slot, Statement, Thunk};
@@ -17,7 +17,7 @@ use crate::fault::Fault;
 use crate::source::{Source, Span};
 use crate::suggest::nearest_or_all;
 use crate::syntax::ast::{
-    self, Arithmetic, Block, Declaration, Expr, ExprKind, FunctionBody, If, Name, Param, Question, Role, StatementKind,
+    self, Arithmetic, Block, Declaration, Expr, ExprKind, FunctionBody, If, Name, Param, Role, StatementKind,
 };
 use crate::value::code::Op;
 use crate::value::with_stack;
@@ -70,7 +70,7 @@ impl Compiler<'_> {
             StatementKind::Assert { condition, message } => self.assertion(condition, message.as_ref()),
             StatementKind::For { clause, body } => self.scoped(|compiler| {
                 let mut variable = |(name, items): &(Name, Expr)| {
-                    let (items, kind) = compiler.thunk(items.span, |compiler| compiler.used_as(items, Usage::List));
+                    let (items, kind) = compiler.thunk(items.span, |compiler| compiler.looped_over(items));
                     (name.text, compiler.declare(name.text, "for", Meaning::Fixed(kind.item())), items)
                 };
                 let variables = clause.variables.iter().map(&mut variable).collect();
@@ -158,7 +158,7 @@ impl Compiler<'_> {
         let parameter = |(param, variable): (&Param, &Variable)| Parameter {
             name: param.name.text,
             unrolled: variable.unrolled,
-            is_list: variable.is_list,
+            usage: variable.usage,
         };
         let params = params.iter().zip(&self.unit().variables).map(parameter).collect();
         Arc::new(Signature { params, gives, is_declaration: !self.rolls(), effects: self.context.effects })
@@ -207,7 +207,9 @@ impl Compiler<'_> {
             Some(Global { slot, meaning: Meaning::Let { .. }, .. }) => *slot,
             found => {
                 let fault = match (found, path) {
-                    (None, []) => self.unknown_name(name).hint(format!("to name a value, write `let {name} = ...`")),
+                    (None, []) if op.is_none() => {
+                        self.unknown_name(name).hint(format!("to name a value, write `let {name} = ...`"))
+                    }
                     (None, _) => self.unknown_name(name),
                     (Some(_), []) => {
                         Fault::new(format!("`{name}` was not made with `let`, so it cannot be assigned to"))
@@ -227,33 +229,12 @@ impl Compiler<'_> {
             } else {
                 Term::NOTHING
             };
-            compiler.replaced(old, path, op, new, span)
+            compiler.replaced(old, &Change { path, op, value, span }, new)
         });
         if let Some(Global { meaning: Meaning::Let { kind, .. }, .. }) = self.known.scope.values.get_mut(name) {
             *kind = Kind::Unknown;
         }
         Some(Action::Assign(slot, thunk))
-    }
-
-    /// `expect d20 >= 11` compares the mean, where the chance is likely meant.
-    fn refuse_compared_mean(&mut self, expr: &Expr) {
-        let ExprKind::Compare { left, .. } = &expr.kind else { return };
-        let ExprKind::Query(query) = &left.kind else { return };
-        let is_matchup = match without_parentheses(&query.subject).kind {
-            ExprKind::Matchup { .. } => true,
-            ExprKind::Name(name) => {
-                matches!(
-                    self.known.scope.values.get(name),
-                    Some(Global { meaning: Meaning::Let { kind: Kind::Matchup, .. }, .. })
-                )
-            }
-            _ => false,
-        };
-        if query.question.is_none_or(|question| question == Question::Expect) && !is_matchup {
-            let test = self.short_text(query.subject.span.to(expr.span));
-            let fault = Fault::new("this would compare the roll's mean, and give only `true` or `false`");
-            self.refuse(expr.span, fault.hint(format!("for the chance, write `probability({test})`")));
-        }
     }
 
     /// What `--set` gives a top-level `let` instead of its own value.

@@ -8,6 +8,7 @@ use ustr::Ustr;
 
 use super::Compiler;
 use super::assembler::{Assembler, Source, Term};
+use super::expression::Usage;
 use super::kind::Kind;
 use super::names::{Effects, Names};
 use super::program::{Slot, Thunk};
@@ -45,8 +46,8 @@ pub struct Variable {
     pub unrolled: bool,
     pub assignable: bool,
     pub is_read: bool,
-    /// It is used as a list or an interval, so a range that it is given stays one.
-    pub is_list: bool,
+    /// The most that is wanted of it, which settles whether a range that it is given is rolled.
+    pub usage: Usage,
     /// The variable that it was set from, which must then keep its ranges too.
     pub copied_from: Option<(usize, usize)>,
     /// The lines that roll what it is given.
@@ -99,9 +100,11 @@ pub struct Nested {
 
 impl Unit {
     fn finish(mut self, name: Arc<str>) -> (Shared<Code>, IndexSet<Origin, FxBuildHasher>) {
-        for line in self.variables.iter().filter(|variable| variable.is_list).flat_map(|variable| &variable.binds) {
-            if let Instruction::Do { op, .. } = &mut self.code.lines[*line].instruction {
-                *op = Op::Bind { keeps_ranges: true };
+        for variable in self.variables.iter().filter(|variable| variable.usage != Usage::Value) {
+            for &line in &variable.binds {
+                if let Instruction::Do { op, .. } = &mut self.code.lines[line].instruction {
+                    *op = if variable.usage == Usage::Holder { Op::Bind { keeps_ranges: true } } else { Op::BindList };
+                }
             }
         }
         (Shared::new(self.code.finish(name)), self.captures)
@@ -257,6 +260,15 @@ impl Compiler<'_> {
     pub(super) fn refused(&mut self, span: Span, fault: Fault) -> Term {
         self.refuse(span, fault);
         Term::NOTHING
+    }
+
+    /// Also gives whether what `write` wrote may change a fight's state.
+    pub(super) fn noting_changes<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> (T, bool) {
+        let earlier = std::mem::take(&mut self.context.effects.changes_state);
+        let written = write(self);
+        let changes = self.context.effects.changes_state;
+        self.context.effects.changes_state |= earlier;
+        (written, changes)
     }
 
     /// Counts the reads of top-level names inside `write` apart from those around it.

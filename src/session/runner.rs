@@ -209,7 +209,11 @@ impl<'a> Runner<'a> {
     /// A value that decides which statements run, once `check` has passed it.
     fn steer(&mut self, thunk: &Thunk, check: &Op) -> Result<Stored> {
         let Stored { value, looseness } = self.evaluate(thunk)?;
-        self.with_machine(thunk.span, looseness, |machine| machine.apply(check, &mut [value]))
+        let steered = self.with_machine(thunk.span, looseness, |machine| machine.apply(check, &mut [value]));
+        steered.map_err(|fault| match fault.cause {
+            Cause::NeedsRoll => fault.hint("only in a function or a hook can a roll choose which statements run"),
+            _ => fault,
+        })
     }
 
     pub fn define(&mut self, slot: Slot, thunk: &Thunk) -> Result<Arc<Closure>> {
@@ -223,11 +227,14 @@ impl<'a> Runner<'a> {
         self.slots[slot].as_ref().ok_or_else(unknown)
     }
 
-    pub fn close(&self, thunk: &Thunk) -> Result<(Arc<Closure>, Looseness)> {
+    pub fn close(&mut self, thunk: &Thunk) -> Result<(Arc<Closure>, Looseness)> {
         for reread in &thunk.rereads {
             let value = &self.read(reread.slot)?.value;
             if value.contents().dice || reread.rolls_ranges && matches!(value, Value::Range(_)) {
-                return Err(reread.fault());
+                if reread.is_error {
+                    return Err(reread.fault());
+                }
+                self.warn(reread.fault());
             }
         }
         let read = thunk.reads.iter().map(|&slot| self.read(slot)).collect::<Result<Vec<_>>>()?;

@@ -8,7 +8,6 @@ use crate::source::Span;
 #[derive(Clone, Debug, Default)]
 pub struct Script {
     pub statements: Vec<Statement>,
-    pub comments: Vec<Span>,
 }
 
 /// A name, or the key of an entry, with its place.

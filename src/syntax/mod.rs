@@ -14,8 +14,9 @@ mod spelling;
 mod tests;
 mod token;
 
-pub use classify::{Class, Lexeme, tokens};
+pub use classify::{Class, tokens};
 pub use format::format;
+#[cfg(test)]
 pub use token::{KEYWORDS, RESERVED_WORDS};
 
 use crate::fault::{Cause, Fault};
@@ -32,15 +33,14 @@ const MOST_FAULTS: usize = 50;
 /// a fault. The faults are in the order of the text. One has [`Cause::Unfinished`] if more lines
 /// could complete its statement.
 pub fn parse(file: FileId, text: &str, part: std::ops::Range<usize>) -> (ast::Script, Vec<Fault>) {
-    let (comments, tokens): (Vec<Token>, Vec<Token>) =
-        lexer::lex(file, text, part).partition(|token| token.kind == Kind::Comment);
+    let tokens: Vec<Token> = lexer::lex(file, text, part).filter(|token| token.kind != Kind::Comment).collect();
     let (statements, mut faults) = statements(text, &tokens).unwrap_or_else(|too_deep| (Vec::new(), vec![too_deep]));
     faults.sort_by_key(|fault| fault.span.map(|span| span.start));
     if let Some(span) = faults.get(MOST_FAULTS).and_then(|fault| fault.span) {
         faults.truncate(MOST_FAULTS);
         faults.push(Fault::new(format!("more than {MOST_FAULTS} syntax errors; the rest are not shown")).at(span));
     }
-    (ast::Script { statements, comments: comments.iter().map(|comment| comment.span).collect() }, faults)
+    (ast::Script { statements }, faults)
 }
 
 fn statements(text: &str, tokens: &[Token]) -> Result<(Vec<ast::Statement>, Vec<Fault>), Fault> {

@@ -61,16 +61,6 @@ impl Arithmetic {
 }
 
 impl Operator {
-    pub fn symbol(self) -> &'static str {
-        match self {
-            Self::Or => Kind::Or.spelling(),
-            Self::And => Kind::And.spelling(),
-            Self::With => Kind::With.spelling(),
-            Self::Using => Kind::Using.spelling(),
-            Self::Arithmetic(arithmetic) => arithmetic.symbol(),
-        }
-    }
-
     pub(super) fn of(kind: Kind) -> Option<Self> {
         match kind {
             Kind::Or => Some(Self::Or),

@@ -19,8 +19,10 @@ macro_rules! kinds {
         pub enum Kind { $($(#[$doc])* $open,)* $($symbol,)* $($reserved,)* $($contextual,)* }
 
         /// The words that cannot name a variable.
+        #[cfg(test)]
         pub const RESERVED_WORDS: &[&str] = &[$($reserved_text),*];
         /// The reserved words, then those that are keywords only in their own place.
+        #[cfg(test)]
         pub const KEYWORDS: &[&str] = &[$($reserved_text,)* $($contextual_text),*];
         /// No symbol starts with an earlier one, so the first that matches is the longest.
         pub const SYMBOLS: &[(Kind, &str)] = &[$((Kind::$symbol, $symbol_text)),*];

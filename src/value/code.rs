@@ -98,6 +98,8 @@ pub enum Op {
     Bind {
         keeps_ranges: bool,
     },
+    /// The same for a name that is used as a list: it may be a range, but those inside it are rolled.
+    BindList,
     /// Rolls a condition and checks that it is one.
     Test,
     Arithmetic(Arithmetic),
@@ -116,6 +118,9 @@ pub enum Op {
     Index,
     /// Takes a list or a record, a key, and the new value there.
     Replace,
+    /// `Index`, for `+=` and its kin: a key that a record lacks counts as 0.
+    Part,
+    IsRecord,
     Field(Ustr),
     /// Checks that a value can be looped over.
     Items,

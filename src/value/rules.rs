@@ -170,6 +170,13 @@ impl Stat {
             _ if !matches!(self.leaf_type(), Some(Type::Number | Type::Dice)) => return Ok(()),
             Some(Arithmetic::Add) => Num::ONE + amount,
             Some(Arithmetic::Subtract) => Num::ONE - amount,
+            None if self.name == "max_hp" => {
+                let share = Value::Number(amount, Style::Percent);
+                return Err(Fault::new(format!(
+                    "`max_hp` is not a percentage, so {share} here would mean just {amount}"
+                ))
+                .hint(format!("did you mean `*= {share}`? `hp: {share}` starts a combatant wounded")));
+            }
             _ => return Ok(()),
         };
         let [shown, factor] = [amount, factor].map(|number| Value::Number(number, Style::Percent));

@@ -32,6 +32,7 @@ impl Value {
             Value::Number(..) => format!("the number {brief}"),
             Value::Bool(_) => format!("`{brief}`"),
             Value::Text(_) => format!("the text {brief}"),
+            Value::List(list) if matches!(list.first(), Some(Value::Live(..))) => "a list of combatants".to_owned(),
             Value::List(_) => format!("the list {brief}"),
             Value::Record(_) => format!("the record {brief}"),
             Value::Range(_) => format!("the range {brief}"),

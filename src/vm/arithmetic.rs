@@ -13,7 +13,7 @@ impl Reckoner<'_> {
     /// An operation that touches no state and rolls nothing.
     pub fn compute(&mut self, op: &Op, args: &mut [Value]) -> Result<Value, Stop> {
         Ok(match (op, args) {
-            (Op::Move | Op::Bind { .. }, [value]) => std::mem::take(value),
+            (Op::Move | Op::Bind { .. } | Op::BindList, [value]) => std::mem::take(value),
             (Op::Test, [test]) => Value::Bool(truth(test)?),
             (Op::Not, [test]) => Value::Bool(!truth(test)?),
             (Op::Arithmetic(op), [a, b]) => self.arithmetic(*op, a, b)?,
@@ -60,8 +60,8 @@ impl Reckoner<'_> {
         }
         let (x, y) = (line(a)?, line(b)?);
         let result = match op {
-            Arithmetic::Add => self.add(x, y)?,
-            Arithmetic::Subtract => self.add(x, scaled(y, -Num::ONE))?,
+            Arithmetic::Add => without_noise(self.add(x, y)?, x, y),
+            Arithmetic::Subtract => without_noise(self.add(x, scaled(y, -Num::ONE))?, x, y),
             Arithmetic::Multiply => plain(self.multiply(x, y)?),
             Arithmetic::Divide => self.divide(x, y)?,
             Arithmetic::FloorDivide | Arithmetic::Modulo => {
@@ -176,6 +176,16 @@ impl Reckoner<'_> {
 
 pub(super) fn truth(value: &Value) -> Result<bool> {
     if let Value::Bool(truth) = value { Ok(*truth) } else { Err(value.is_not("true or false")) }
+}
+
+/// Floats that are equal but for their last digits cancel, since no relative error could forgive a rest beside 0.
+#[inline]
+fn without_noise(sum: Ramp, x: Ramp, y: Ramp) -> Ramp {
+    const NOISE: f64 = 1e-14;
+    let is_noise = sum.base.is_float() && sum.base.to_f64().abs() < NOISE * x.base.to_f64().abs();
+    // What a chance lacks of 100% is never noise.
+    let is_doubt = |chance: Ramp, whole: Ramp| chance.style == Style::Chance && whole.base.abs() == Num::ONE;
+    if is_noise && !is_doubt(x, y) && !is_doubt(y, x) { Ramp { base: Num::ZERO, ..sum } } else { sum }
 }
 
 fn plain(ramp: Ramp) -> Ramp {

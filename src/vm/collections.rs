@@ -26,7 +26,13 @@ impl Reckoner<'_> {
             }
             (Op::Items, [items]) => Value::List(items.items().map_err(|fault| as_a_list(fault, items))?),
             (Op::Index, [of, key]) => index(of, &self.pinned(key)?)?,
+            (Op::Part, [Value::Record(record), Value::Text(key)]) => record.get(key).cloned().unwrap_or(Value::ZERO),
+            (Op::Part, [of, key]) => index(of, &self.pinned(key)?)?,
+            (Op::IsRecord, [value]) => Value::Bool(matches!(value, Value::Record(_))),
             (Op::Replace, [of, key, value]) => {
+                if let Value::Range(_) = of {
+                    *of = Value::List(self.items(of)?);
+                }
                 self.meter.spend(8 * u64::from(of.contents().size))?;
                 replaced(of, &self.pinned(key)?, value.clone())?
             }
@@ -34,15 +40,15 @@ impl Reckoner<'_> {
             (Op::Function(Function::Len), [of]) => Value::int(match &*of {
                 Value::Range(range) => range.count()?.min(i64::MAX as u64) as i64,
                 Value::Record(record) => record.len() as i64,
-                Value::Text(text) => text.chars().count() as i64,
+                Value::Text(text) => self.meter.spend(text.len() as u64).map(|()| text.chars().count() as i64)?,
                 other => other.items()?.len() as i64,
             }),
             (Op::Function(Function::Reverse), [list]) => {
-                let items = list.items()?;
+                let items = self.items(list)?;
                 self.meter.spend(8 * items.len() as u64)?;
                 Value::list(items.iter().rev().cloned())
             }
-            (Op::Function(Function::Sort), [list]) => Value::list(self.sorted(&list.items()?)?),
+            (Op::Function(Function::Sort), [list]) => Value::list(self.sorted(&self.items(list)?)?),
             (Op::Function(Function::Get), [of, key, default]) => match &*of {
                 Value::Record(record) => record.get(key.as_text()?).unwrap_or(default).clone(),
                 other => return Err(other.is_not("a record").into()),
@@ -57,11 +63,14 @@ impl Reckoner<'_> {
         Ok(Some(match (op, &*a, b) {
             (Arithmetic::Add, Value::List(_), _) | (Arithmetic::Add, _, Value::List(_)) => {
                 let hint = |fault: Fault| fault.hint("`+` joins two lists; to add one item, write `list + [item]`");
-                a.items().map_err(hint)?;
-                self.extended(a, b.items().map_err(hint)?.iter().cloned())?
+                *a = Value::List(self.items(a).map_err(hint)?);
+                self.extended(a, self.items(b).map_err(hint)?.iter().cloned())?
             }
             (Arithmetic::Add, Value::Text(_), _) | (Arithmetic::Add, _, Value::Text(_)) => {
-                let (a, b) = (a.as_text()?, b.as_text()?);
+                let hint = |fault: Fault| {
+                    fault.hint("`+` joins text only to text; a list such as `[\"level\", 3]` can show both")
+                };
+                let (a, b) = (a.as_text().map_err(hint)?, b.as_text().map_err(hint)?);
                 if a.len() + b.len() > limits::BYTES {
                     return Err(Fault::new(format!(
                         "this text would be over {} MiB, which is the limit",
@@ -81,8 +90,21 @@ impl Reckoner<'_> {
                 self.meter.spend(8 * length)?;
                 Arc::new(items.iter().cycle().take(length as usize).cloned().collect::<List>()).checked()?
             }
+            (Arithmetic::Subtract, Value::List(_), _) => {
+                let fault = Fault::new("`-` cannot take items out of a list");
+                return Err(fault.hint("keep the others, as in `[x for x in list where x != item]`").into());
+            }
             _ => return Ok(None),
         }))
+    }
+
+    /// The items of a list or a range, with the work of listing a range counted first.
+    pub fn items(&self, list: &Value) -> Result<Arc<List>> {
+        if let Value::Range(range) = list {
+            List::check_length(range.count()?)?;
+            self.meter.spend(16 * range.count()?)?;
+        }
+        list.items()
     }
 
     /// Takes the list, so that one which nothing else holds grows in place.
@@ -120,7 +142,7 @@ impl Reckoner<'_> {
 
 fn as_a_list(fault: Fault, found: &Value) -> Fault {
     match found {
-        Value::Number(..) => fault.hint(format!("to count, write a range such as `1..{found}`")),
+        Value::Number(..) => fault.hint("to count, write a range such as `1..n`"),
         Value::Answer(answer) if answer.kind == "sweep" => fault.hint("a sweep's list is its `.values`"),
         _ => fault,
     }
@@ -149,6 +171,12 @@ fn replaced(of: &Value, key: &Value, value: Value) -> Result<Value> {
     if let Value::Record(record) = of {
         return record.with(key.as_text()?, value).checked();
     }
+    if !matches!(of, Value::List(_)) {
+        return Err(of
+            .is_not("a list or a record to assign into")
+            .hint("in a hook, a state is assigned as `x.name = ...`"));
+    }
+    key.number().map_err(|_| key.is_not("a whole number for a position"))?;
     let (mut items, position) = (of.items()?.to_vec(), key.number()?.0.whole().unwrap_or(0));
     index(of, key)?;
     items[position as usize] = value;
@@ -180,6 +208,9 @@ fn field(of: &Value, name: Ustr) -> Result<Value> {
             .maybe_hint(nearest_or_all(name, ["damage", "landed", "kind"], "its fields are:"))),
         (other, name) => {
             let hint = match other {
+                Value::List(_) if matches!(name, "len" | "length" | "size" | "count") => {
+                    Some("write `len(list)`".to_owned())
+                }
                 Value::List(_) => Some(format!("pick one item first, as in `list[0].{name}`")),
                 Value::Matchup(_) => {
                     Some(format!("ask a question in parentheses first, as in `(expect a vs b).{name}`"))

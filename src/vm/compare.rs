@@ -30,7 +30,10 @@ impl Reckoner<'_> {
 
     pub fn order_values(&mut self, a: &Value, b: &Value) -> Result<std::cmp::Ordering, Stop> {
         match (a, b) {
-            (Value::Text(a), Value::Text(b)) => Ok(a.cmp(b)),
+            (Value::Text(a), Value::Text(b)) => {
+                self.meter.spend(a.len().min(b.len()) as u64 / 8)?;
+                Ok(a.cmp(b))
+            }
             _ => self.order(line(a)?, line(b)?),
         }
     }
@@ -41,7 +44,7 @@ impl Reckoner<'_> {
         Ok(Some(match (a, b) {
             _ if is_number(a) && is_number(b) => self.order(line(a)?, line(b)?)?.is_eq(),
             (Value::List(_), Value::List(_) | Value::Range(_)) | (Value::Range(_), Value::List(_)) => {
-                let (a, b) = (a.items()?, b.items()?);
+                let (a, b) = (self.items(a)?, self.items(b)?);
                 a.len() == b.len() && self.all_equal(&mut a.iter().zip(b.iter()))?
             }
             (Value::Record(a), Value::Record(b)) => {
@@ -51,6 +54,7 @@ impl Reckoner<'_> {
             (Value::Outcome(a), Value::Outcome(b)) => {
                 (a.name, a.landed) == (b.name, b.landed) && self.equal(&a.damage, &b.damage)? == Some(true)
             }
+            (Value::Text(_), Value::Text(_)) => self.order_values(a, b)?.is_eq(),
             (Value::Live(a, _), Value::Live(b, _)) => a == b,
             (Value::Sheet(a), Value::Sheet(b)) => a == b || same_stats(a, b),
             _ if std::mem::discriminant(a) == std::mem::discriminant(b) => a == b,

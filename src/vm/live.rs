@@ -2,11 +2,11 @@
 
 use ustr::Ustr;
 
-use super::Machine;
 use super::continuous::{Stop, line, scaled};
 use super::modify::admit;
 use super::stage::{Cast, Form, Stage};
 use super::world::World;
+use super::{Luck, Machine, needs_roll};
 use crate::fault::{Fault, Result};
 use crate::fight::Probe;
 use crate::num::Num;
@@ -181,7 +181,7 @@ impl<'a, 'b> Machine<'a, 'b> {
     }
 
     fn weakest(&mut self, members: &Value, world: &mut World) -> Result<Value, Stop> {
-        let members = members.items()?;
+        let members = self.reckoner(world).items(members)?;
         let mut least: Option<(&Value, Value)> = None;
         for member in members.iter() {
             self.meter.spend(16)?;
@@ -196,11 +196,19 @@ impl<'a, 'b> Machine<'a, 'b> {
 
     /// How to roll a value that is about to be stored, unless the state is one that holds dice.
     pub(super) fn roll_before_storing(&self, stat: Ustr, args: &[Value]) -> Option<Op> {
-        let contents = Some(args[1].contents()).filter(|contents| contents.dice || contents.ranges)?;
+        let contents = args[1].contents();
+        if !contents.dice && !contents.ranges || self.deferring {
+            return None;
+        }
         let stat = self.stage.as_ref()?.cast.field.rules.schema.combatant.get(stat)?;
-        let keeps_ranges = stat.ty == Some(Type::List);
+        let bind = if stat.ty == Some(Type::List) { Op::BindList } else { Op::Bind { keeps_ranges: false } };
         let holds_dice = stat.name != "hp" && stat.leaf_type() == Some(&Type::Dice);
-        (!holds_dice && (contents.dice || !keeps_ranges)).then_some(Op::Bind { keeps_ranges })
+        (!holds_dice && super::rolling::needed(&bind, 1, args).is_some()).then_some(bind)
+    }
+
+    /// Code that is only tried, to see if it rolls, cannot keep a change. So it becomes dice, which make it when rolled.
+    pub(super) fn allow_change(&self) -> Result<()> {
+        if matches!(self.luck, Luck::Withheld) { Err(needs_roll()) } else { Ok(()) }
     }
 
     fn store(
@@ -216,6 +224,7 @@ impl<'a, 'b> Machine<'a, 'b> {
                 Fault::new(format!("only a combatant in a fight can be assigned to, and this is {}", who.described()));
             return Err(fault.hint("`x with { stat: value }` makes a changed copy").into());
         };
+        self.allow_change()?;
         let (who, cast) = (who as usize, self.touch()?.cast);
         let sheet = &cast.sheets[who];
         let position = sheet.table().position(name).ok_or_else(|| sheet.no_such_stat(&name))?;
@@ -267,7 +276,8 @@ impl<'a, 'b> Machine<'a, 'b> {
             let piece = if is_number { Some(world.piece(&value)?) } else { None };
             match piece {
                 Some(piece) if !limit.holds(piece.low) || !limit.holds(piece.high) => {
-                    return Err(limit.refusal(name, &value).into());
+                    let hint = "a hook must keep a state within its limit, with `min`, `max` or `clamp`";
+                    return Err(limit.refusal(name, &value).hint(hint).into());
                 }
                 Some(_) => {}
                 None => self.check_limit(name, limit, &value)?,

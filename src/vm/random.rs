@@ -10,7 +10,7 @@ use crate::limits;
 use crate::num::Num;
 use crate::syntax::ast;
 use crate::value::code::Random;
-use crate::value::{Known, Ramp, Range, Style, Value};
+use crate::value::{Known, List, Ramp, Range, Style, Value};
 
 impl Machine<'_, '_> {
     pub(super) fn random(&mut self, random: Random, args: &[Value], world: &mut World) -> Result<Outcomes, Stop> {
@@ -42,7 +42,11 @@ impl Machine<'_, '_> {
             }
             (Random::Uniform, [low, high]) => Outcomes::One(self.uniform(low, high, world)?),
             (Random::Pick, [Value::Range(range)]) => self.roll_range(range)?,
-            (Random::Pick, [items, weights @ ..]) => self.pick(items, weights.first())?,
+            (Random::Pick, [items, weights @ ..]) => {
+                let reckoner = self.reckoner(world);
+                let (items, weights) = (reckoner.items(items)?, weights.first().map(|list| reckoner.items(list)));
+                self.pick(&items, weights.transpose()?.as_deref())?
+            }
             _ => {
                 let repeating = std::mem::replace(&mut self.repeating, true);
                 let outcomes = self.roll_many(random, &args, world);
@@ -76,13 +80,10 @@ impl Machine<'_, '_> {
         })
     }
 
-    fn pick(&mut self, items: &Value, weights: Option<&Value>) -> Result<Outcomes> {
-        let items = items.items()?;
+    fn pick(&mut self, items: &[Value], weights: Option<&List>) -> Result<Outcomes> {
         self.meter.spend(16 * items.len() as u64)?;
         let weights: Vec<f64> = match weights {
-            Some(weights) => {
-                weights.items()?.iter().map(|weight| Ok(weight.number()?.0.to_f64())).collect::<Result<_>>()?
-            }
+            Some(weights) => weights.iter().map(|weight| Ok(weight.number()?.0.to_f64())).collect::<Result<_>>()?,
             None => vec![1.0; items.len()],
         };
         let total: f64 = weights.iter().sum();
@@ -141,6 +142,7 @@ impl Machine<'_, '_> {
             ))));
         }
         make_room(count.saturating_mul(sides - 1).saturating_add(1), size_of::<(Value, f64)>(), self.meter)?;
+        self.meter.spend(4 * sides)?;
         let die: dist::Dist<Num> = (1..=sides as i64).map(|face| (Num::int(face), 1.0 / sides as f64)).collect();
         let sum = if count == 1 { die } else { dist::total(count, &die, self.meter)? };
         self.meter.spend(4 * sum.len() as u64)?;

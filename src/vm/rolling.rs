@@ -32,7 +32,9 @@ pub(super) fn needed(op: &Op, position: usize, args: &[Value]) -> Option<Rolling
     let beside_a_list = || args.iter().any(|arg| matches!(arg, Value::List(_)));
     let rolling = match (op, position) {
         (Op::Bind { keeps_ranges: true }, _) => ALL_DICE,
-        (Op::Bind { .. }, _) => EVERYTHING,
+        (Op::BindList, _) if matches!(value, Value::Range(_)) => return None,
+        (Op::Bind { .. } | Op::BindList, _) => EVERYTHING,
+        (Op::IsRecord, _) => return None,
         (Op::Arithmetic(Arithmetic::Add), _) if beside_a_list() => DICE,
         (Op::Compare(Comparison::In), 1) if matches!(value, Value::Record(_)) => DICE,
         (Op::Compare(Comparison::In), 1) => ALL_DICE,
@@ -42,7 +44,10 @@ pub(super) fn needed(op: &Op, position: usize, args: &[Value]) -> Option<Rolling
         (Op::Function(Function::Get) | Op::Replace, 2) | (Op::Amend(_) | Op::Matchup, _) => return None,
         (Op::Replace, 0) => DICE,
         (Op::Function(Function::Len | Function::Reverse | Function::Weakest), _) => DICE,
-        (Op::Index | Op::Field(_) | Op::Items | Op::Push | Op::Store { .. } | Op::Random(Random::Pick), 0) => DICE,
+        (
+            Op::Index | Op::Part | Op::Field(_) | Op::Items | Op::Push | Op::Store { .. } | Op::Random(Random::Pick),
+            0,
+        ) => DICE,
         (Op::Random(random), _) if random.die() == Some(position) => return None,
         (Op::Fold(crate::value::code::Fold::Len), 1) => return None,
         (Op::With | Op::Strike, _) => DICE,

@@ -8,7 +8,7 @@ use crate::num::Num;
 use crate::process::Step;
 use crate::syntax::ast::Hook;
 use crate::value::code::{Group, Op};
-use crate::value::{Outcome, Value};
+use crate::value::{Closure, Outcome, Value};
 
 impl Machine<'_, '_> {
     pub(super) fn target(&mut self, world: &mut World) -> Result<Outcomes, Stop> {
@@ -17,21 +17,29 @@ impl Machine<'_, '_> {
         };
         let (cast, actor) = (self.cast()?, self.stage()?.actor);
         let Some(hook) = cast.sheets[actor].rules.hook(Hook::Target) else { return Ok(Outcomes::One(front)) };
-        let chosen = self.call(hook, &[Value::Live(actor as u32, None)], false, world)?;
-        let chosen = self.feed(chosen, &Op::Bind { keeps_ranges: false }, &mut [Value::Nothing], 0, world)?;
-        Ok(self.then(chosen, world, &mut |_, chosen, _| match chosen {
+        // A hook rolls its dice, wherever `target` is read.
+        let deferring = std::mem::take(&mut self.deferring);
+        let chosen = self.call(hook, &[Value::Live(actor as u32, None)], false, world);
+        let chosen = chosen
+            .and_then(|chosen| self.feed(chosen, &Op::Bind { keeps_ranges: false }, &mut [Value::Nothing], 0, world));
+        self.deferring = deferring;
+        Ok(self.then(chosen?, world, &mut |_, chosen, _| match chosen {
             Value::Live(..) => Ok(Outcomes::One(chosen)),
-            other => Err(other.is_not("a combatant from the `target` hook")),
+            other => {
+                let hint = "choose one, as in `enemies[0]`, `weakest(enemies)` or `pick(enemies)`";
+                Err(in_hook(other.is_not("a combatant from the `target` hook").hint(hint), hook))
+            }
         })?)
     }
 
     pub(super) fn strike(&mut self, args: &[Value], world: &mut World) -> Result<Outcomes, Stop> {
-        let stage = self.stage()?;
-        if stage.attacking {
+        if self.stage()?.attacking {
             return Err(Fault::new("an `attack` cannot `strike`")
                 .hint("strike from `turn` or `upkeep`, which can look at the outcome")
                 .into());
         }
+        self.allow_change()?;
+        let stage = self.stage()?;
         let live = |value: &Value| match *value {
             Value::Live(who, _) => Ok(who as usize),
             Value::List(_) => {
@@ -80,7 +88,7 @@ impl Machine<'_, '_> {
                         let fault = other
                             .is_not("an outcome from `attack`")
                             .hint("end every path with `hit(x)`, `crit(x)`, `miss` or a number");
-                        return Err(hook.code.lines.last().map_or(fault.clone(), |line| fault.at(line.span)).into());
+                        return Err(in_hook(fault, hook).into());
                     }
                 };
                 if let Value::Outcome(blow) = &outcome {
@@ -103,4 +111,9 @@ impl Machine<'_, '_> {
             })
         })
     }
+}
+
+/// A hook's last line stands for the whole of it.
+fn in_hook(fault: Fault, hook: &Closure) -> Fault {
+    hook.code.lines.last().map_or(fault.clone(), |line| fault.at(line.span))
 }

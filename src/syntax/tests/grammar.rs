@@ -102,7 +102,7 @@ fn how_a_file_was_saved_makes_no_difference() {
 fn spans_count_from_the_start_of_the_text() {
     let text = "prose (\nx # c\nmore )";
     let (script, faults) = parse(FileId(0), text, 8..14);
-    assert_eq!((script.statements[0].span.range(), script.comments[0].range(), faults), (8..9, 10..13, Vec::new()));
+    assert_eq!((script.statements[0].span.range(), faults), (8..9, Vec::new()));
 }
 
 #[test]

@@ -1,0 +1,173 @@
+//! What would run, but can hardly be what was meant.
+
+use ustr::Ustr;
+
+use super::Compiler;
+use super::entries::bare_number;
+use super::expression::without_parentheses;
+use super::kind::Kind;
+use super::names::{Global, Meaning};
+use crate::fault::Fault;
+use crate::num::Num;
+use crate::source::Span;
+use crate::suggest::nearest_or_all;
+use crate::syntax::ast::{Expr, ExprKind, Operator, Question, Range, Suffix, SuffixKind};
+
+impl Compiler<'_> {
+    /// As a statement, `expect d20 >= 11` compares the mean.
+    pub(super) fn refuse_compared_mean(&mut self, expr: &Expr) {
+        let ExprKind::Compare { left, .. } = &expr.kind else { return };
+        let ExprKind::Query(query) = &left.kind else { return };
+        let is_matchup = match without_parentheses(&query.subject).kind {
+            ExprKind::Matchup { .. } => true,
+            ExprKind::Name(name) => matches!(
+                self.known.scope.values.get(name),
+                Some(Global { meaning: Meaning::Let { kind: Kind::Matchup, .. }, .. })
+            ),
+            _ => false,
+        };
+        if query.question.is_none_or(|question| question == Question::Expect) && !is_matchup {
+            let test = self.short_text(query.subject.span.to(expr.span));
+            let fault = Fault::new("this would compare the roll's mean, and give only `true` or `false`");
+            self.refuse(expr.span, fault.hint(format!("for the chance, write `probability({test})`")));
+        }
+    }
+
+    pub(super) fn check_comparison(&mut self, left: &Expr, right: &Expr) {
+        for (one, other) in
+            [(left, right), (right, left)].map(|(a, b)| (without_parentheses(a), without_parentheses(b)))
+        {
+            // `ohko? a vs b < 5` always holds.
+            let bound = if let ExprKind::Range(range) = &other.kind { &range.right } else { other };
+            if let Some((number, span)) = above_one(bound).filter(|_| self.is_chance(one)) {
+                let fault = Fault::new(format!("a chance is at most 1, so it is never as much as a bare {number}"));
+                self.refuse(span, fault.hint(format!("did you mean {number}%?")));
+            }
+            if let (Some(SuffixKind::Field(field)), ExprKind::Text(name)) = (last_suffix(one), &other.kind)
+                && field.text == "kind"
+                && self.outcomes.is_of_outcome(one.span)
+            {
+                self.outcomes.compared.push((name.as_str().into(), other.span));
+            }
+        }
+    }
+
+    fn is_chance(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Query(query) => {
+                matches!(query.question, Some(Question::Ohko | Question::Ko | Question::Win | Question::Encounter))
+            }
+            ExprKind::Postfix { base, suffixes } => {
+                matches!(suffixes[..], [Suffix { kind: SuffixKind::Call(_), .. }])
+                    && matches!(base.kind, ExprKind::Name(name) if name == "probability" && self.known.scope.values.get(name).is_none())
+            }
+            _ => false,
+        }
+    }
+
+    /// `55..70%` starts at 5,500%.
+    pub(super) fn refuse_half_percentages(&mut self, range: &Range) {
+        let is_percent = |end: &Expr| matches!(end.kind, ExprKind::Number { percent: true, .. });
+        let Some(percent) = [&range.left, &range.right].into_iter().find(|end| is_percent(end)) else { return };
+        let others = [&range.left, &range.right].into_iter().chain(&range.step);
+        let is_slip = |part: &&Expr| !range.around || part.span != range.left.span;
+        if let Some((number, span)) = others.filter(is_slip).find_map(above_one) {
+            let percent = self.short_text(percent.span);
+            let fault = Fault::new(format!("beside {percent}, a bare {number} would mean {}%", number * Num::int(100)));
+            self.refuse(span, fault.hint(format!("did you mean {number}%?")));
+        }
+    }
+
+    /// `for x in [1..5]` would run once, with a roll.
+    pub(super) fn refuse_bracketed_range(&mut self, items: &Expr) {
+        if let ExprKind::List(list) = &items.kind
+            && let [only @ Expr { kind: ExprKind::Range(_), .. }] = &list[..]
+        {
+            let range = self.short_text(only.span);
+            let fault = Fault::new(format!("this list has just one item, the range `{range}`"));
+            self.refuse(items.span, fault.hint(format!("leave out the brackets: `in {range}`")));
+        }
+    }
+
+    /// In `expect a vs b + 1` and `expect a vs b.mean`, what was meant for the answer goes to `b`.
+    pub(super) fn suggest_parentheses(&mut self, earlier_faults: usize, second: &Expr) {
+        let after = match (&second.kind, self.faults.get(earlier_faults).and_then(|fault| fault.span)) {
+            (ExprKind::Chain { first, rest }, Some(span))
+                if matches!(rest[0].0, Operator::Arithmetic(_)) && span == first.span.to(rest[0].1.span) =>
+            {
+                first.span.end
+            }
+            (ExprKind::Postfix { base, suffixes }, Some(span))
+                if span.end == second.span.end && suffixes.len() == 1 =>
+            {
+                base.span.end
+            }
+            _ => return,
+        };
+        let rest = self.known.text(Span { start: after, ..second.span });
+        let hint = format!("to work on the answer, put the query in parentheses: `(expect a vs b){rest}`");
+        let fault = &mut self.faults[earlier_faults];
+        if !fault.hint.as_ref().is_some_and(|hint| hint.starts_with("did you mean")) {
+            *fault = fault.clone().hint(hint);
+        }
+    }
+
+    pub(super) fn warn_of_bare_chance(&mut self, chance: &Expr) {
+        if let Some((number, span)) = above_one(chance) {
+            let warning = Fault::new(format!("`chance({number})` is always true")).at(span);
+            self.warnings.push(warning.hint(format!("did you mean {number}%?")));
+        }
+    }
+
+    /// A misspelt `kind` would just never match.
+    pub(super) fn warn_of_unknown_outcomes(&mut self) {
+        let Some(made) = &self.known.outcome_names.0 else { return };
+        let known = || ["hit", "crit", "miss"].into_iter().chain(made.iter().map(Ustr::as_str));
+        for (name, span) in self.outcomes.compared.drain(..).filter(|(name, _)| known().all(|known| *name != known)) {
+            let warning = Fault::new(format!("no outcome is named {:?}, so no `kind` equals it", name.as_str()));
+            self.warnings.push(warning.at(span).maybe_hint(nearest_or_all(&name, known(), "there are:")));
+        }
+    }
+}
+
+/// The names that scripts have given to outcomes, or `None` once one has been worked out.
+#[derive(Clone)]
+pub struct OutcomeNames(Option<indexmap::IndexSet<Ustr>>);
+
+/// The comparisons of an outcome's `kind` with a literal.
+#[derive(Default)]
+pub struct OutcomeTests {
+    /// The latest read of the `kind` of what is known to be an outcome.
+    pub last_read: Option<Span>,
+    compared: Vec<(Ustr, Span)>,
+}
+
+impl Default for OutcomeNames {
+    fn default() -> Self {
+        Self(Some(Default::default()))
+    }
+}
+
+impl OutcomeNames {
+    pub fn note(&mut self, name: Option<Ustr>) {
+        match (&mut self.0, name) {
+            (Some(names), Some(name)) => drop(names.insert(name)),
+            (names, _) => *names = None,
+        }
+    }
+}
+
+impl OutcomeTests {
+    fn is_of_outcome(&self, read: Span) -> bool {
+        self.last_read == Some(read)
+    }
+}
+
+fn last_suffix(expr: &Expr) -> Option<&SuffixKind> {
+    super::assignment::parts_of(expr).1.last().map(|suffix| &suffix.kind)
+}
+
+fn above_one(expr: &Expr) -> Option<(Num, Span)> {
+    let is_number = matches!(expr.kind, ExprKind::Number { .. });
+    bare_number(expr).filter(|(number, _)| is_number && number.order(Num::ONE).is_gt())
+}
