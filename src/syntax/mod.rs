@@ -14,7 +14,7 @@ mod spelling;
 mod tests;
 mod token;
 
-pub use classify::{Class, tokens};
+pub use classify::{Class, Lexeme, tokens};
 pub use format::format;
 #[cfg(test)]
 pub use token::{KEYWORDS, RESERVED_WORDS};
