@@ -49,6 +49,6 @@ fn check(path: &Path, context: &Context, printer: &mut Printer) -> Option<Result
         Ok(source) => Script::of(&source),
         Err(error) => return Some(Err(vec![error])),
     };
-    let has_code = !script.parts.is_empty() || !script.errors.is_empty();
+    let has_code = !script.parts.is_empty() || !script.errors.is_empty() || !script.warnings.is_empty();
     has_code.then(|| context.engine(Mode::Check).run_script(&script, &mut |event| printer.event(event)))
 }

@@ -1,6 +1,6 @@
 //! `combat report`: one self-contained web page with charts.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Context, Status, atomic};
@@ -27,7 +27,7 @@ Examples:
 
 /// The page is written even if assertions fail, since it shows them; but not after an error.
 pub fn run(args: &Args, context: &Context) -> Result<Status, Diagnostic> {
-    refuse_to_overwrite(&args.output)?;
+    atomic::spare_other_kinds(&args.output, "the page", &["html", "htm"])?;
     let script = Script::of(&context.disk.source(&args.file)?);
     let files: Arc<dyn Files> = context.disk.clone();
     let options = Options { detail: true, ..context.options(Mode::Run) };
@@ -50,17 +50,4 @@ pub fn run(args: &Args, context: &Context) -> Result<Status, Diagnostic> {
         }
     }
     Ok(status)
-}
-
-/// A slip such as `-o design.md` must not cost the user a file.
-fn refuse_to_overwrite(path: &Path) -> Result<(), Diagnostic> {
-    let is_page =
-        path.extension().is_some_and(|end| end.eq_ignore_ascii_case("html") || end.eq_ignore_ascii_case("htm"));
-    if is_page || !path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
-        return Ok(());
-    }
-    Err(Diagnostic {
-        hint: Some("give the page a name that ends in `.html`".into()),
-        ..Diagnostic::error(format!("`{}` exists, and is not a web page", path.display()))
-    })
 }

@@ -49,6 +49,9 @@ pub fn run(args: &Args, context: &Context) -> Result<Status, Diagnostic> {
             "an `output` block shows the file as it is written",
         ));
     }
+    if let Some(path) = &args.junit {
+        atomic::spare_other_kinds(path, "the JUnit report", &["xml"])?;
+    }
 
     let mut suites = Vec::new();
     for path in discover::scripts(&args.paths, &context.disk)? {

@@ -69,6 +69,15 @@ fn junit_holds_every_result_and_is_the_same_each_time() {
 }
 
 #[test]
+fn junit_makes_its_folder_and_never_replaces_a_script() {
+    let scratch = Scratch::new();
+    assert_eq!(scratch.write("a.combat", "assert true").combat(&["test", "--junit", "a.combat"]).status, 2);
+    assert_eq!(scratch.read("a.combat"), "assert true");
+    assert_eq!(scratch.combat(&["test", "--junit", "out/tests/a.xml"]).status, 0);
+    assert_says(&scratch.read("out/tests/a.xml"), &["assert true"]);
+}
+
+#[test]
 fn json_lists_each_test() {
     let ran = Scratch::new().write("a.combat", MIXED).combat(&["test", "--format", "json"]);
     let json: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
