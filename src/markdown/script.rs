@@ -19,7 +19,7 @@ pub struct Script {
     pub blocks: Vec<Block>,
     /// Blocks that are not closed, or whose role is unknown. They are not in `blocks` or `parts`.
     pub errors: Vec<Diagnostic>,
-    /// `output` blocks that look checked but are not.
+    /// Blocks that look checked but are not.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -62,11 +62,17 @@ impl Script {
         }
 
         let text = &source.text;
+        if let Some(error) = old_line_ends(source) {
+            script.errors.push(error);
+            return script;
+        }
         let mut fences = fence::find(text).into_iter().peekable();
         while let Some(code) = fences.next() {
             if is_in(&code, "combat") {
                 let output = fences.next_if(|next| is_in(next, "output"));
                 script.add(code, output);
+            } else if let Some(meant) = misspelt(&code) {
+                script.warn(&code, "this block is not checked", format!("did you mean `{meant}`?"));
             }
         }
         let unquoting: Vec<_> = script.blocks.iter().flat_map(|block| block.code.unquote(text)).collect();
@@ -94,8 +100,7 @@ impl Script {
         };
         if let Some(apart) = output.as_ref().filter(|output| !output.adjoins && role != Role::Ignore) {
             let hint = "to have it checked, leave nothing but blank lines between it and its `combat` block";
-            let warning = self.complaint(apart, "this `output` block is not checked".into(), hint.into());
-            self.warnings.push(Diagnostic { severity: Severity::Warning, ..warning });
+            self.warn(apart, "this `output` block is not checked", hint.into());
         }
         let output = output.filter(|output| output.adjoins);
         if let Some(open) = std::iter::once(&code).chain(&output).find(|fence| !fence.is_closed(&self.source.text)) {
@@ -122,9 +127,27 @@ impl Script {
         }
     }
 
+    fn warn(&mut self, fence: &Fence, message: &str, hint: String) {
+        self.warnings.push(Diagnostic { severity: Severity::Warning, ..self.complaint(fence, message.into(), hint) });
+    }
+
     fn complaint(&self, fence: &Fence, message: String, hint: String) -> Diagnostic {
         Diagnostic { place: Some(self.place_of(fence)), hint: Some(hint), ..Diagnostic::error(message) }
     }
+}
+
+/// No block would be found, and the page would pass for prose.
+fn old_line_ends(source: &Source) -> Option<Diagnostic> {
+    (source.text.contains("combat\r") && !source.text.contains('\n')).then(|| Diagnostic {
+        hint: Some("save it with LF or CRLF line ends".into()),
+        ..Diagnostic::error(format!("the lines of `{}` end in a carriage return alone", source.name))
+    })
+}
+
+/// The word that a block's language is one slip away from.
+fn misspelt(fence: &Fence) -> Option<&'static str> {
+    let language = words(fence).next()?.to_lowercase();
+    ["combat", "output"].into_iter().find(|word| strsim::osa_distance(word, &language) == 1)
 }
 
 fn is_in(fence: &Fence, language: &str) -> bool {

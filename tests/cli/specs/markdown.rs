@@ -15,6 +15,19 @@ fn blocks_are_one_script_and_errors_cite_the_page() {
 }
 
 #[test]
+fn a_block_that_would_be_passed_over_is_pointed_out() {
+    let scratch = Scratch::new();
+    let ran = scratch
+        .write("a.md", "```combat\nassert true\n```\n```ouput\n```\n```comabt\n```\n```bat\n```\n")
+        .combat(&["test"]);
+    assert_says(&ran.stderr, &["a.md:4:1", "`output`?", "a.md:6:1", "`combat`?"]);
+    assert!(!ran.stderr.contains("a.md:8"), "{}", ran.stderr);
+    let ran = scratch.write("b.md", "```combat\rassert false\r```\r").combat(&["test"]);
+    assert_ends(&ran, 2, "1 passed, 0 failed");
+    assert_says(&ran.stderr, &["`b.md`", "carriage return"]);
+}
+
+#[test]
 fn a_stale_output_fails_with_the_difference() {
     let page = "```combat\n1 + 1\n```\n\n```output\n2  \n\n```\n\n```combat\n6 * 7\n```\n```output\n41\n```\n";
     let scratch = Scratch::new();
