@@ -3,6 +3,8 @@
 //! A [`Session`] runs scripts, and gives back their [`Report`]s and [`Check`]s.
 //!
 #![doc = include_str!("../docs/library.md")]
+// The core has parts that only the command uses. The default build is the one that finds dead code.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
 mod check;

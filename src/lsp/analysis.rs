@@ -119,6 +119,8 @@ struct Heard {
 impl Heard {
     fn hear(&mut self, event: Event, file: &str) {
         match event {
+            // Its cells mix damage, chances and rounds, so no one range describes them.
+            Event::Sighting(seen) if seen.place.text().starts_with("compare") => {}
             Event::Sighting(seen) if seen.place.file() == file => self.answers.add(seen.place.range, seen.headline),
             Event::Report(report)
                 if !self.answers.has(&report.place.range) || self.printed.contains(&report.place.range) =>

@@ -41,6 +41,13 @@ fn loops_show_a_range_and_searches_their_result() {
 }
 
 #[test]
+fn a_comparison_has_no_one_answer() {
+    let mut editor = Editor::start();
+    editor.open(FILE, "fighter a { hp: 9, damage: d4 }\ncompare [a] vs [a]\nexpect a vs a");
+    assert_eq!(editor.labels(FILE), ["→ 2.5"]);
+}
+
+#[test]
 fn errors_come_and_go_while_typing() {
     let mut editor = Editor::start();
     let broken = DUEL.replace("20% }", "20% + }").replace("> 1%", "> 1% 2%");

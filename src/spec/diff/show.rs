@@ -11,7 +11,7 @@ use super::movement;
 use crate::render::Style;
 use crate::render::number::{self, bindings, count, counted};
 use crate::render::style::{Ink, WIDTH, harmless, padding, wrap};
-use crate::report::Figure;
+use crate::report::{Figure, Value};
 
 /// Rows of one section in a terminal or a comment. GitHub refuses a comment over 65,536 characters.
 pub const MOST_ROWS: usize = 25;
@@ -117,7 +117,7 @@ impl<'a> Section<'a> {
         let row = |change: &'a Change<T>| {
             let Found { wording, place, loops, .. } = change.subject;
             let place = format!("{}:{}", place.file(), place.line());
-            Row { subject: &wording.text, place, loops: bindings(loops), cells: cells(change) }
+            Row { subject: &wording.text, place, loops: case(loops), cells: cells(change) }
         };
         let rows = fair_share(changes, most).map(row).collect();
         Self { title, subject, headings, rows, left_out: changes.len().saturating_sub(most) }
@@ -170,6 +170,19 @@ fn fair_share<'a, 'b, T>(changes: &'a [Change<'b, T>], most: usize) -> impl Iter
     ranked.truncate(most);
     ranked.sort_unstable_by_key(|&(_, index)| index);
     ranked.into_iter().map(|(_, index)| &changes[index])
+}
+
+/// The loop variables, with a cell of `compare` as `axe vs rat: ttk`.
+fn case(loops: &[(String, Value)]) -> String {
+    match loops {
+        [outer @ .., attacker, defender, figure]
+            if [&attacker.0, &defender.0, &figure.0] == ["attacker", "defender", "figure"] =>
+        {
+            let [attacker, defender, figure] = [attacker, defender, figure].map(|(_, value)| number::value(value));
+            format!("{}{}{attacker} vs {defender}: {figure}", bindings(outer), if outer.is_empty() { "" } else { ", " })
+        }
+        _ => bindings(loops),
+    }
 }
 
 fn figures(change: &Change<Figure>) -> Vec<String> {

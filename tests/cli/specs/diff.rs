@@ -53,6 +53,10 @@ fn the_cells_of_a_comparison_are_compared() {
     edit(&scratch, "lib/cast.combat", "damage: 20", "damage: 25");
     let moved = listed(&diff(&scratch), "moved", &["loops"]).to_string();
     assert!(moved.contains("axe") && !moved.contains("sword"), "{moved}");
+    assert_says(
+        &scratch.combat(&["diff", "HEAD"]).stdout,
+        &["axe vs rat: mean   20 → 25", "axe vs rat: ttk    5  → 4"],
+    );
 }
 
 #[test]
