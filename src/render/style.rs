@@ -115,7 +115,7 @@ pub fn clip(text: &str, columns: usize) -> Cow<'_, str> {
     format!("{}…", prefix(text, columns.saturating_sub(1))).into()
 }
 
-/// Lines of at most `columns`, broken at spaces where there are any, if possible not inside backticks or at a brace.
+/// Lines of at most `columns`, broken at spaces where there are any, if possible not inside backticks or by a brace or a colon.
 pub fn wrap(text: &str, columns: usize) -> Vec<&str> {
     let mut lines = Vec::new();
     let mut rest = text;
@@ -129,7 +129,7 @@ pub fn wrap(text: &str, columns: usize) -> Vec<&str> {
         let spaces = || at_end.into_iter().chain(fitting.rmatch_indices(' ').map(|(at, _)| at).filter(|&at| at > 0));
         let reads_well = |&at: &usize| {
             let (line, after) = rest.split_at(at);
-            line.matches('`').count().is_multiple_of(2) && !line.ends_with('{') && !after.starts_with(" }")
+            line.matches('`').count().is_multiple_of(2) && !line.ends_with(['{', ':']) && !after.starts_with(" }")
         };
         let space = spaces().find(reads_well).or_else(|| spaces().next());
         let (line, after) = rest.split_at(space.unwrap_or(fitting.len()));
