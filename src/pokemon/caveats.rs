@@ -84,12 +84,12 @@ impl Review<'_> {
         &mut self,
         set: &Set,
         name: &'static str,
-        classes: impl Iterator<Item = Class>,
+        classes: &[Class],
         partly: bool,
         matters: impl Fn(&'static str, Question) -> bool,
     ) {
         let has_its_forme = || set.species.is_none_or(|species| species.name != species.base);
-        for class in classes {
+        for &class in classes {
             match class {
                 Class::Assumed(_, Convention::FormeIsFixed) if has_its_forme() => {}
                 Class::Assumed(from, convention) if self.battle.question >= from => {
@@ -114,7 +114,7 @@ impl Review<'_> {
             self.add(Caveat::Warning, || {
                 format!("`{}` is a status move: it deals no damage, and its effect is not modelled", attack.title())
             });
-        } else if !attack.name.is_empty() {
+        } else {
             let question = self.battle.question;
             self.classed(set, attack.name, attack.classes(), attack.power > 0, |_, from| question >= from);
         }

@@ -4,8 +4,9 @@
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
-use super::dex::{Ability, AbilityEntry, Item, ItemEntry, Move, Script, Trait};
+use super::dex::{Ability, AbilityEntry, Catalog, DEX, Item, ItemEntry, Move, Script, Trait};
 use super::scene::Question;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -179,21 +180,22 @@ impl Occasion {
     }
 }
 
-/// A table by name. Most things have one class; Fake Out has a convention, and a flinch that is not modelled.
-struct Index(FxHashMap<&'static str, Vec<Class>>);
+/// The classes of a catalog's entries, by number. Most have one; Fake Out has a convention, and a flinch that is not
+/// modelled.
+struct Index(Vec<SmallVec<[Class; 2]>>);
 
 impl Index {
-    fn of(table: Table) -> Self {
-        let mut index = FxHashMap::<_, Vec<_>>::default();
+    fn of<T>(catalog: &Catalog<T>, table: Table, otherwise: impl Fn(&T) -> Class) -> Self {
+        let mut listed = FxHashMap::<_, SmallVec<_>>::default();
         for &(class, names) in table {
-            names.split(", ").for_each(|name| index.entry(name).or_default().push(class));
+            names.split(", ").for_each(|name| listed.entry(name).or_default().push(class));
         }
-        Self(index)
+        let classes = |(name, entry)| listed.remove(name).unwrap_or_else(|| smallvec![otherwise(entry)]);
+        Self(catalog.names().zip(catalog.entries()).map(classes).collect())
     }
 
-    fn classes(&'static self, name: &str, otherwise: Class) -> impl Iterator<Item = Class> + use<> {
-        let listed = self.0.get(name).map_or(&[][..], Vec::as_slice);
-        listed.iter().copied().chain(listed.is_empty().then_some(otherwise))
+    fn classes(&self, number: u16) -> &[Class] {
+        self.0.get(usize::from(number)).map_or(&[], |classes| classes)
     }
 }
 
@@ -202,30 +204,35 @@ fn modelled_if(known: bool) -> Class {
 }
 
 impl AbilityEntry {
-    pub fn classes(&self) -> impl Iterator<Item = Class> + use<> {
-        static INDEX: LazyLock<Index> = LazyLock::new(|| Index::of(ABILITIES));
-        INDEX.classes(self.name, modelled_if(self.effect != Ability::Other))
+    pub fn classes(&self) -> &'static [Class] {
+        static INDEX: LazyLock<Index> =
+            LazyLock::new(|| Index::of(&DEX.abilities, ABILITIES, |entry| modelled_if(entry.effect != Ability::Other)));
+        INDEX.classes(self.number)
     }
 }
 
 impl ItemEntry {
-    pub fn classes(&self) -> impl Iterator<Item = Class> + use<> {
-        let otherwise =
-            if self.effect == Item::Ball { Class::NoBearing } else { modelled_if(self.effect != Item::Other) };
-        static INDEX: LazyLock<Index> = LazyLock::new(|| Index::of(ITEMS));
-        INDEX.classes(self.name, otherwise)
+    pub fn classes(&self) -> &'static [Class] {
+        static INDEX: LazyLock<Index> = LazyLock::new(|| {
+            Index::of(&DEX.items, ITEMS, |entry| match entry.effect {
+                Item::Ball => Class::NoBearing,
+                effect => modelled_if(effect != Item::Other),
+            })
+        });
+        INDEX.classes(self.number)
     }
 }
 
 impl Move {
-    pub fn classes(&self) -> impl Iterator<Item = Class> + use<> {
-        let otherwise = if self.is(Trait::Slow) {
-            Class::Assumed(Question::Turns, Convention::LandsAtOnce)
-        } else {
-            modelled_if(self.script != Script::Other || !self.is(Trait::Scripted))
-        };
-        static INDEX: LazyLock<Index> = LazyLock::new(|| Index::of(MOVES));
-        INDEX.classes(self.name, otherwise)
+    /// A move made of raw numbers has none.
+    pub fn classes(&self) -> &'static [Class] {
+        static INDEX: LazyLock<Index> = LazyLock::new(|| {
+            Index::of(&DEX.moves, MOVES, |entry| match entry.is(Trait::Slow) {
+                true => Class::Assumed(Question::Turns, Convention::LandsAtOnce),
+                false => modelled_if(entry.script != Script::Other || !entry.is(Trait::Scripted)),
+            })
+        });
+        INDEX.classes(self.number)
     }
 }
 
@@ -234,7 +241,6 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
-    use crate::pokemon::dex::DEX;
 
     #[test]
     fn every_listed_name_is_in_the_data() {
@@ -256,12 +262,12 @@ mod tests {
     #[test]
     fn classes() {
         let mut lists: BTreeMap<_, Vec<&str>> = BTreeMap::new();
-        let mut file = |kind, name, classes: &mut dyn Iterator<Item = Class>| {
-            classes.for_each(|class| lists.entry((kind, class)).or_default().push(name));
+        let mut file = |kind, name, classes: &[Class]| {
+            classes.iter().for_each(|&class| lists.entry((kind, class)).or_default().push(name));
         };
-        DEX.abilities.entries().for_each(|entry| file("abilities", entry.name, &mut entry.classes()));
-        DEX.items.entries().for_each(|entry| file("items", entry.name, &mut entry.classes()));
-        DEX.moves.entries().for_each(|entry| file("moves", entry.name, &mut entry.classes()));
+        DEX.abilities.entries().for_each(|entry| file("abilities", entry.name, entry.classes()));
+        DEX.items.entries().for_each(|entry| file("items", entry.name, entry.classes()));
+        DEX.moves.entries().for_each(|entry| file("moves", entry.name, entry.classes()));
 
         let section = |((kind, class), names): (&(&str, Class), &Vec<&str>)| {
             let lines: Vec<String> = names.chunk_by(|a, b| a[..1] == b[..1]).map(|names| names.join(", ")).collect();

@@ -130,7 +130,11 @@ impl<'a, L: Log> Play<'a, '_, L> {
 
     /// Whether all that is left to know is if this blow fells its target.
     fn is_decisive(&self, blow: &Blow) -> bool {
-        self.battle.question == Question::Knockout && self.is_last_hit() && !blow.wraps()
+        self.only_the_fall_matters() && !blow.wraps()
+    }
+
+    pub fn only_the_fall_matters(&self) -> bool {
+        self.battle.question == Question::Knockout && self.is_last_hit()
     }
 
     fn is_last_hit(&self) -> bool {
@@ -142,12 +146,15 @@ impl<'a, L: Log> Play<'a, '_, L> {
             return blow.damage(0);
         }
         if !self.is_decisive(blow) {
-            return blow.damage(luck.pick(&[1; ROLLS]));
+            return blow.damage(luck.pick(&blow.roll_weights()));
         }
         // The highest roll stands for all that are enough, and the lowest for the rest.
-        let (lowest, highest) = (blow.damage(0), blow.damage(ROLLS - 1));
-        let enough = || (0..ROLLS).rev().take_while(|&roll| blow.damage(roll) >= hp).count() as u32;
-        if lowest < hp && happens(luck, enough(), ROLLS as u32) { highest } else { lowest }
+        let highest = blow.damage(ROLLS - 1);
+        if highest < hp {
+            return highest;
+        }
+        let too_weak = (0..ROLLS).take_while(|&roll| blow.damage(roll) < hp).count() as u32;
+        if happens(luck, too_weak, ROLLS as u32) { blow.damage(0) } else { highest }
     }
 
     fn land(&mut self, who: usize, attack: &'a Move, blow: &Blow, luck: &mut impl Luck) -> Flow {

@@ -58,14 +58,20 @@ impl<L: Log> Play<'_, '_, L> {
         } else {
             self.wound(hit, damage)
         };
+        // Nothing else that this hit does can fell the target.
+        if self.only_the_fall_matters() && !disguised {
+            return dealt;
+        }
         if let Some(share) = attack.drain.filter(|_| dealt > 0) {
             self.drain(user, target, rounded_share(dealt, share), attack.name);
         }
         self.move_effects(hit);
         self.react(hit);
         self.punish_contact(hit);
-        if attack.script == Script::KnockOff {
-            self.knock_off(hit);
+        match attack.script {
+            Script::KnockOff => self.knock_off(hit),
+            Script::IceSpinner if self.stands(user.who) => self.set_terrain(Terrain::Bare, attack.name),
+            _ => {}
         }
         if disguised {
             self.chip(target, target.share(8), target.ability_name());
@@ -117,7 +123,7 @@ impl<L: Log> Play<'_, '_, L> {
                     self.set_stage(target, stat, 0, attack.name);
                 }
             }
-            Script::IceSpinner | Script::SteelRoller => self.set_terrain(Terrain::Bare, attack.name),
+            Script::SteelRoller => self.set_terrain(Terrain::Bare, attack.name),
             script if script.breaks_screens() => {
                 for who in self.battle.side_of(target.who) {
                     self.mark(who, mark::SCREENS_BROKEN, true);

@@ -42,6 +42,27 @@ impl Blow {
         std::array::from_fn(|roll| self.damage(roll))
     }
 
+    /// Weak blows round several rolls to one number. The first of them gets the weight of all, so that a fight has
+    /// fewer branches.
+    pub fn roll_weights(&self) -> [u32; ROLLS] {
+        if self.base >= 100 {
+            return [1; ROLLS];
+        }
+        let (mut weights, mut first) = ([0; ROLLS], 0);
+        for roll in 0..ROLLS {
+            if self.rolled(roll) != self.rolled(first) {
+                first = roll;
+            }
+            weights[first] += 1;
+        }
+        weights
+    }
+
+    #[inline]
+    fn rolled(&self, roll: usize) -> i64 {
+        self.base * (LOWEST_ROLL + roll as i64) / 100
+    }
+
     /// Whether a higher roll can deal less, by passing 16 bits.
     pub fn wraps(&self) -> bool {
         self.last.apply(self.running(ROLLS - 1)[3]) >= 65536
@@ -50,7 +71,7 @@ impl Blow {
     /// The damage after the roll, STAB, effectiveness and burn.
     #[inline]
     fn running(&self, roll: usize) -> [i64; 4] {
-        let rolled = self.base * (LOWEST_ROLL + roll as i64) / 100;
+        let rolled = self.rolled(roll);
         let with_stab = self.stab.apply(rolled);
         let effective = self.effectiveness.scale(with_stab);
         [rolled, with_stab, effective, effective >> u8::from(self.burned)]

@@ -45,6 +45,11 @@ impl<T> Catalog<T> {
         self.also_call_last(name);
     }
 
+    /// The number that the next entry gets: its place among [`Self::entries`].
+    pub(super) fn next_number(&self) -> u16 {
+        self.entries.len() as u16
+    }
+
     pub(super) fn also_call_last(&mut self, name: &'static str) {
         if !name.is_empty() {
             self.exact.insert(name, self.entries.len() - 1);

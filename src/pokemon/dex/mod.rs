@@ -42,6 +42,7 @@ pub struct Species {
 
 #[derive(Debug)]
 pub struct ItemEntry {
+    pub number: u16,
     pub name: &'static str,
     /// The item, or the family of items, that the rules know it as.
     pub effect: Item,
@@ -56,6 +57,7 @@ pub struct ItemEntry {
 
 #[derive(Debug)]
 pub struct AbilityEntry {
+    pub number: u16,
     pub name: &'static str,
     pub effect: Ability,
     /// Mold Breaker ignores it.
@@ -104,16 +106,19 @@ impl Dex {
             dex.species.add(species.name, species);
             dex.species.also_call_last(row.text());
         }
-        for entry in rows("moves").map(Move::read) {
+        for row in rows("moves") {
+            let entry = Move::read(dex.moves.next_number(), row);
             dex.moves.add(entry.name, entry);
         }
-        for entry in rows("items").map(read_item) {
+        for row in rows("items") {
+            let entry = read_item(dex.items.next_number(), row);
             dex.items.add(entry.name, entry);
         }
         for mut row in rows("abilities") {
             let (name, traits) = (row.text(), row.text());
             let (breakable, permanent) = (traits.contains("breakable"), traits.contains("permanent"));
-            dex.abilities.add(name, AbilityEntry { name, effect: Ability::named(name), breakable, permanent });
+            let number = dex.abilities.next_number();
+            dex.abilities.add(name, AbilityEntry { number, name, effect: Ability::named(name), breakable, permanent });
         }
         for mut row in rows("natures") {
             let name = row.text();
@@ -133,10 +138,18 @@ fn read_species(row: &mut Row) -> Species {
     Species { name, base, types, base_stats, weight, first_ability, evolves, paradox }
 }
 
-fn read_item(mut row: Row) -> ItemEntry {
+fn read_item(number: u16, mut row: Row) -> ItemEntry {
     let (name, fling_power, family) = (row.text(), row.number(), row.text());
     let effect = Item::named(if family.is_empty() { name } else { family });
-    ItemEntry { name, effect, fling_power, types: Types::read(row.text()), holders: row.text(), forme_of: row.text() }
+    ItemEntry {
+        number,
+        name,
+        effect,
+        fling_power,
+        types: Types::read(row.text()),
+        holders: row.text(),
+        forme_of: row.text(),
+    }
 }
 
 /// The cells of one line of the data, whose empty cells at the end are left off.

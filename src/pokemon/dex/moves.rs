@@ -6,6 +6,7 @@ use super::{Row, Script, Stages, Stat, Type};
 pub struct Move {
     /// Empty for a move made of raw numbers.
     pub name: &'static str,
+    pub number: u16,
     pub script: Script,
     pub kind: Type,
     pub category: Category,
@@ -78,6 +79,7 @@ impl Move {
     pub fn plain(kind: Type, category: Category, power: i32) -> Self {
         Self {
             name: "",
+            number: u16::MAX,
             script: Script::Other,
             kind,
             category,
@@ -121,7 +123,7 @@ impl Move {
         }
     }
 
-    pub(super) fn read(mut row: Row) -> Self {
+    pub(super) fn read(number: u16, mut row: Row) -> Self {
         let name = row.text();
         let kind = Type::read(row.text()).expect("a move has a type");
         let category = match row.text() {
@@ -129,7 +131,7 @@ impl Move {
             "Special" => Category::Special,
             _ => Category::Status,
         };
-        let mut entry = Self { name, script: Script::named(name), ..Self::plain(kind, category, row.number()) };
+        let mut entry = Self { name, number, script: Script::named(name), ..Self::plain(kind, category, row.number()) };
         (entry.accuracy, entry.priority, entry.crit_stage) = (row.text().parse().ok(), row.number(), row.number());
         for word in row.text().split_ascii_whitespace() {
             match word.split_once('=') {

@@ -1,5 +1,7 @@
 //! From the stats that a script set to a [`Set`] or a [`Field`], once for each sheet.
 
+use std::sync::Arc;
+
 use super::schema::{FieldKey, Key};
 use super::values;
 use crate::fault::{Cause, Fault, Result};
@@ -14,13 +16,39 @@ const RAW_STAT: i32 = 100;
 
 /// An error with the cause `MissingStat` means only that the sheet is not a whole Pokémon yet.
 pub fn set(sheet: &Sheet) -> Result<&Set> {
-    let resolved = sheet.resolved.get_or_init(|| Box::new(build(sheet)));
+    let resolved = sheet.resolved.get_or_init(|| Box::new(amend(sheet).map_or_else(|| build(sheet), Ok)));
     let resolved: &Result<Set> = resolved.downcast_ref().expect("only these rules resolve their sheets");
     resolved.as_ref().map_err(Fault::clone)
 }
 
 pub fn given(sheet: &Sheet, key: Key) -> Option<&Value> {
     sheet.given(key.position())
+}
+
+/// The set of the sheet that this one was made from, changed where the two differ. Sweeps change a move or an item
+/// many thousands of times. `None` if more than that must be worked out again.
+fn amend(sheet: &Sheet) -> Option<Set> {
+    let start = &sheet.origin.as_ref()?.start;
+    let mut set = *start.resolved.get()?.downcast_ref::<Result<Set>>()?.as_ref().ok()?;
+    for position in sheet.given_positions() {
+        let value = sheet.given(position)?;
+        if !start.given(position).is_some_and(|old| is_shared(old, value)) {
+            fill(&mut set, Key::at(position).filter(|key| key.stands_alone())?, value).ok()?;
+        }
+    }
+    Some(set)
+}
+
+/// Whether one is a copy of the other, as far as that shows without reading them.
+fn is_shared(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Text(a), Value::Text(b)) => Arc::ptr_eq(a, b),
+        (Value::List(a), Value::List(b)) => Arc::ptr_eq(a, b),
+        (Value::Record(a), Value::Record(b)) => Arc::ptr_eq(a, b),
+        (Value::Number(a, a_style), Value::Number(b, b_style)) => a == b && a_style == b_style,
+        (Value::Bool(a), Value::Bool(b)) => a == b,
+        _ => false,
+    }
 }
 
 fn build(sheet: &Sheet) -> Result<Set> {

@@ -112,6 +112,12 @@ impl Key {
         Self::ALL[self as usize].1
     }
 
+    /// Whether nothing else about a set is worked out from it.
+    pub fn stands_alone(self) -> bool {
+        !matches!(self, Self::Species | Self::Level | Self::Nature)
+            && !matches!(self.shape(), Shape::Numbers(..) | Shape::List)
+    }
+
     pub fn shape(self) -> Shape {
         Self::ALL[self as usize].2
     }

@@ -95,8 +95,10 @@ fn admit(key: Key, value: Value) -> Result<Value> {
 }
 
 fn admit_move(value: Value) -> Result<Value> {
-    let name = values::attack(&value)?.name;
-    Ok(if matches!(value, Value::Text(_)) { respelt(name, value) } else { value })
+    Ok(match &value {
+        Value::Text(name) => respelt(DEX.moves.find(name)?.name, value),
+        _ => values::attack(&value).map(|_| value)?,
+    })
 }
 
 /// With the keys that were left out at their defaults, so that `ivs.spe -= 1` starts from 31.
