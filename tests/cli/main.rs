@@ -5,6 +5,7 @@ mod commands;
 mod docs;
 mod format;
 mod lsp;
+mod pokemon;
 mod repl;
 mod reports;
 mod specs;

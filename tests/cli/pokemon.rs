@@ -1,0 +1,171 @@
+//! What the `pokemon` rules print, warn of and refuse. Their numbers are tested in `tests/scripts/pokemon`.
+
+use crate::support::{Ran, Scratch};
+
+/// `a` deals 73 to 86, or exactly 100 with Seismic Toss.
+const SETS: &str = r#"use pokemon
+fighter a { types: ["Bug"], stats: { hp: 400 }, move: { power: 100, type: "Normal", category: "physical" } }
+fighter b { types: ["Normal"], stats: { hp: 400 } }
+let toss = a using "Seismic Toss"
+"#;
+
+fn run_with(files: &[(&str, &str)], script: &str) -> Ran {
+    let scratch = Scratch::new();
+    for (name, contents) in files {
+        scratch.write(name, contents);
+    }
+    scratch.write("main.combat", format!("{SETS}{script}\n")).combat(&["main.combat"])
+}
+
+fn run(script: &str) -> Ran {
+    run_with(&[], script)
+}
+
+#[track_caller]
+fn prints(script: &str, lines: &[&str]) {
+    let ran = run(script);
+    for line in lines {
+        assert!(ran.stdout.lines().any(|printed| printed.trim() == *line), "{line}\n{}{}", ran.stdout, ran.stderr);
+    }
+}
+
+/// The end of the shared line.
+#[track_caller]
+fn verdict(matchup: &str) -> String {
+    let ran = run(&format!("expect {matchup}"));
+    let found = ran.stdout.lines().find_map(|line| line.split_once(" -- "));
+    found.unwrap_or_else(|| panic!("{}{}", ran.stdout, ran.stderr)).1.to_owned()
+}
+
+#[track_caller]
+fn says(ran: Ran, status: i32, words: &str) {
+    assert!(ran.status == status && ran.stderr.contains(words), "{ran:?}");
+}
+
+#[track_caller]
+fn is_quiet(ran: Ran) {
+    assert!(ran.status == 0 && ran.stderr.is_empty(), "{ran:?}");
+}
+
+#[test]
+fn a_knockout_prints_the_line_the_rolls_and_the_odds_with_luck() {
+    // A critical hit always fells it: 23/24 × 1/4 + 1/24 is 28.125%.
+    let ran = run("ohko? a vs b with { stats.hp: 83 }");
+    for part in [
+        "Atk 100 a 100 BP Normal move vs. HP 83 / Def 100 b: 73-86 (87.9 - 103.6%) -- 25% chance to OHKO\n",
+        "rolls: 73 73 74 75 76 77 78 79 79 80 81 82 83 84 85 86\n",
+        "with accuracy and crits 28.1",
+    ] {
+        assert!(ran.stdout.contains(part), "{part}\n{}", ran.stdout);
+    }
+}
+
+#[test]
+fn the_line_names_only_what_changed_the_damage() {
+    // Attack 150 against 100, in rain that a Normal move does not feel; then halved.
+    prints(
+        r#"expect a with { item: "Choice Band", ability: "Blaze" } vs b with { reflect: true } on { weather: "rain" }"#,
+        &["Atk 100 Choice Band a 100 BP Normal move vs. HP 400 / Def 100 b through Reflect: 54-64 (13.5 - 16%) -- \
+           93% chance to 7HKO"],
+    );
+}
+
+#[test]
+fn hits_that_differ_get_their_own_rolls() {
+    // Power 25 deals 23 at most, and Multiscale halves the first.
+    prints(
+        r#"expect a using "Tail Slap" with { hits: 3 } vs b with { ability: "Multiscale" }"#,
+        &[
+            "hit 1: 9 9 10 10 10 10 10 10 10 10 10 11 11 11 11 11",
+            "hits 2-3: 19 19 20 20 20 20 20 21 21 21 21 22 22 22 22 23",
+        ],
+    );
+}
+
+#[test]
+fn guaranteed_is_said_only_after_all_healing() {
+    assert_eq!(verdict("toss vs b with { stats.hp: 192 }"), "guaranteed 2HKO");
+    assert_eq!(
+        verdict(r#"toss vs b with { stats.hp: 192, item: "Leftovers" }"#),
+        "guaranteed 3HKO after Leftovers recovery"
+    );
+    assert_eq!(verdict("toss vs b with { stats.hp: 1000 }"), "no KO in 9 turns");
+}
+
+#[test]
+fn the_verdict_names_what_comes_before_the_knockout() {
+    assert_eq!(verdict(r#"a vs b with { stats.hp: 83, item: "Leftovers" }"#), "25% chance to OHKO");
+    assert_eq!(
+        verdict(r#"toss vs b with { stats.hp: 50, item: "Focus Sash" } on { weather: "sand" }"#),
+        "guaranteed OHKO after Focus Sash and sandstorm damage"
+    );
+    assert_eq!(verdict(r#"a using "Hyper Beam" vs b with { stats.hp: 200 }"#), "guaranteed KO in 3 turns");
+    assert_eq!(verdict(r#"a vs b with { types: ["Ghost"] }"#), "Normal does not affect Ghost");
+}
+
+#[test]
+fn the_verdict_owns_up_to_what_later_turns_leave_out() {
+    let matchup = r#"toss vs b with { ability: "Harvest" }"#;
+    assert_eq!(verdict(matchup), "guaranteed 4HKO, with Harvest not modelled in full");
+    is_quiet(run(&format!("expect {matchup}")));
+    says(run(&format!("ttk {matchup}")), 0, "`Harvest` is not modelled");
+}
+
+#[test]
+fn a_warning_comes_only_where_the_answer_could_change() {
+    let singed = r#"b with { ability: "Flame Body" }"#;
+    says(run(&format!("ttk toss vs {singed}")), 0, "`Flame Body` is not modelled");
+    says(run(&format!(r#"ohko? a using "Double Hit" vs {singed}"#)), 0, "`Flame Body` is not modelled");
+    is_quiet(run(&format!("ohko? toss vs {singed}")));
+    is_quiet(run(&format!("ttk a vs {singed}")));
+
+    says(run(r#"ttk a with { item: "Flame Orb" } vs b"#), 0, "`Flame Orb` is not modelled");
+    is_quiet(run(r#"ttk a with { item: "Flame Orb", status: "burn" } vs b"#));
+    says(run(r#"ohko? a with { status: "sleep" } vs b"#), 0, "`sleep` costs");
+    is_quiet(run(r#"ohko? a vs b with { status: "sleep" }"#));
+    says(run(r#"ohko? a using "Counter" vs b"#), 0, "`Counter` is not modelled");
+    says(run(r#"ohko? a using "Toxic" vs b"#), 0, "`Toxic` is a status move");
+    says(run("let c = b with { evs: { hp: 252, atk: 252, def: 8 } }"), 0, "510 EVs");
+}
+
+#[test]
+fn what_cannot_be_played_is_refused() {
+    for (script, words) in [
+        ("win? a vs [b, b]", "no switching"),
+        ("win? a vs b", "`b` has no `move`"),
+        ("ohko? a vs b on { reflect: true }", "`reflect` belongs to a combatant"),
+        ("ohko? a vs b with { hp: 401 }", "its max HP is 400"),
+        (r#"ohko? a using "Double Hit" with { hits: 3 } vs b"#, "Double Hit hits at most 2 times"),
+        (r#"ohko? a using "Low Kick" vs b"#, "needs the weight of `b`"),
+        (r#"ohko? a with { item: "Specs" } vs b"#, "did you mean `Choice Specs`?"),
+        (r#"ohko? a using "Pursuit" vs b"#, "not in Generation 9"),
+    ] {
+        says(run(script), 2, words);
+    }
+}
+
+#[test]
+fn a_paste_that_cannot_be_read_names_the_line() {
+    says(run_with(&[("t.txt", "Mew\n- Surf\n- Pyschic")], r#"load("t.txt")"#), 2, "`t.txt`, line 3: unknown move");
+}
+
+#[test]
+fn a_table_may_name_its_rows_after_their_species() {
+    let table = "Name,Level,evs.spe,Types,Moves\nGarchomp,50,252,Fire/Flying,\"Earthquake, Dragon Claw\"";
+    let script = r#"let chomp = load("t.csv")[0]
+assert chomp.stats.spe == 154 and chomp.types == ["Fire", "Flying"] and chomp.move == "Earthquake""#;
+    is_quiet(run_with(&[("t.csv", table)], script));
+}
+
+#[test]
+fn a_table_can_give_a_move_as_a_record() {
+    let table = r#"[{ "name": "Mew", "stats": { "atk": 100 }, "move": { "power": 100, "type": "Normal", "category": "physical" } }]"#;
+    is_quiet(run_with(&[("t.json", table)], r#"assert (expect load("t.json")[0] vs b).max == 86"#));
+}
+
+#[test]
+fn bare_stat_columns_are_not_guessed_at() {
+    let load = |table| run_with(&[("t.csv", table)], r#"let t = load("t.csv")"#);
+    says(load("Name,HP,Atk\nGarchomp,108,130"), 2, "`hp` alone means the HP that is left");
+    says(load("Name,Speed\nGarchomp,102"), 0, "`speed`, which changes no stat");
+}
