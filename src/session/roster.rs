@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use ustr::Ustr;
 
 use super::files::{Files, reason};
@@ -70,24 +71,31 @@ fn choose_columns(columns: &Value, path: &mut Vec<Ustr>, chosen: &mut Vec<(Vec<U
 }
 
 fn combatant(table: &Table, row: &Row, rules: &Shared<Rules>, machine: &mut Machine) -> Result<Sheet> {
-    let (mut sheet, mut extras) = (Sheet::blank(rules.clone(), false, row.name.as_str().into()), Vec::new());
+    let mut sheet = Sheet::blank(rules.clone(), false, row.name.as_str().into());
+    let stats = &rules.schema.combatant;
+    // What has no type is put together from its columns first, as a part of it may make no sense alone.
+    let mut untyped = IndexMap::<Ustr, (usize, Value)>::new();
     for (at, cell) in &row.cells {
         let column = &table.columns[*at];
         let (name, keys) =
             (column.path[0], column.path[1..].iter().map(|key| key.as_str().into()).collect::<Vec<Arc<str>>>());
         let set = value_of(cell).and_then(|value| {
-            if column.is_stat {
+            if column.is_stat && stats.position(name).is_some_and(|position| stats.stats[position].ty.is_some()) {
                 return machine.set(&mut sheet, &Setting::plain(name, keys), value);
             }
-            let earlier = extras.iter().rposition(|(other, _)| *other == name).filter(|_| !keys.is_empty());
-            let whole = earlier.map(|at| extras.remove(at).1).unwrap_or_default();
-            extras.push((name, with_leaf(&whole, &keys, value)?));
+            let (_, whole) = untyped.entry(name).or_insert((*at, Value::Nothing));
+            *whole = with_leaf(whole, &keys, value)?;
             Ok(())
         });
         set.map_err(|fault| table.locate(row, Some(*at), fault))?;
     }
-    let extras = (!extras.is_empty()).then(|| extras.into_iter().map(|(name, value)| (name.as_str().into(), value)));
-    sheet.extras = extras.map(|extras| Arc::new(extras.collect::<Record>()));
+    let (stats, extras): (Vec<_>, Vec<_>) = untyped.into_iter().partition(|(_, (at, _))| table.columns[*at].is_stat);
+    for (name, (at, whole)) in stats {
+        let set = machine.set(&mut sheet, &Setting::plain(name, Vec::new()), whole);
+        set.map_err(|fault| table.locate(row, Some(at), fault))?;
+    }
+    let extras: Record = extras.into_iter().map(|(name, (_, value))| (name.as_str().into(), value)).collect();
+    sheet.extras = (!extras.is_empty()).then(|| Arc::new(extras));
     if rules.native.is_some() {
         crate::pokemon::name_species(&mut sheet);
     }
