@@ -291,3 +291,33 @@ impl Serialize for Check {
         json!({ "name": self.name(), "file": place.file(), "line": place.line(), "passed": self.passed(), "finding": finding }).serialize(serializer)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_clone_is_independent_and_can_go_to_another_thread() {
+        let mut session = Session::new();
+        session.run("let hp = 1").unwrap();
+        let mut copy = session.clone();
+        let theirs = std::thread::spawn(move || copy.ask("let hp = 2; hp")).join().unwrap().unwrap();
+        assert_eq!([theirs, session.ask("hp").unwrap()].map(|report| report.value().as_f64()), [Some(2.0), Some(1.0)]);
+    }
+
+    #[test]
+    fn a_question_that_fails_leaves_nothing_behind() {
+        let mut session = Session::new();
+        for script in ["let a = 1; a; a", "let a = 1; assert a > 5; a", "let a = 0; 1 / (a - a)"] {
+            assert!(session.set("a", 2).ask(script).is_err(), "{script}");
+            assert!(session.ask("a").is_err(), "{script}");
+            assert_eq!(session.clone().ask("let a = 1; a").unwrap().value().as_f64(), Some(1.0));
+        }
+    }
+
+    #[test]
+    fn a_run_serialises_with_its_checks() {
+        let run = serde_json::to_value(Session::new().run("6 * 7\ntest \"t\" { assert false }").unwrap()).unwrap();
+        assert_eq!((&run["reports"][0]["value"], &run["checks"][0]["passed"]), (&json!(42), &json!(false)));
+    }
+}

@@ -10,7 +10,7 @@ use crate::render::style::harmless;
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Files or folders; `-` formats standard input to standard output [default: the current folder]
+    /// Files or folders, or `-` for standard input [default: .]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Change nothing, and exit with 1 if a file is not formatted

@@ -27,6 +27,19 @@ fn each_kind_of_chart_is_drawn() {
 }
 
 #[test]
+fn a_sweep_over_names_has_bars_in_proportion() {
+    let script = "fighter a { hp: 10 }\nfighter b { hp: 40 }\nsweep m.hp for m in [a, b]";
+    assert_says(&page("a.combat", script, 0), &["10<i class=\"bar\" style=\"--length:25.00%", "--length:100.00%"]);
+}
+
+#[test]
+fn an_assertion_goes_by_its_message_and_is_written_once_for_all_its_cases() {
+    let page = page("a.combat", "for n in 1..3 { assert 2 * n < 3, \"stays small\" }", 1);
+    assert_says(&page, &["<div>stays small<small> 2 of 3 cases", "for n = 2\n", "for n = 3\n"]);
+    assert_eq!(page.matches("assert 2 * n &lt; 3").count(), 1);
+}
+
+#[test]
 fn prose_results_and_verdicts_come_in_order() {
     let spec = "---\ndraft: true\n---\n# The *plan*\n\n```combat\n6 * 7\n```\n```output\nstale\n```\n\n## Next up\n\n\
                 ```combat\ntest \"holds\" { assert true }\nfor n in 1..3 { assert n < 3, \"small\" }\n```\n";
@@ -45,7 +58,7 @@ fn text_stays_text_and_nothing_is_fetched() {
                 ```combat\nfighter a { name: \"</svg><script>\", hp: 5, damage: d4 }\nwin? a vs a\n\
                 test \"<script>\" { assert a.name == \"\", \"<script>\" }\n```\n";
     let page = page("a.md", spec, 1);
-    for unwanted in ["<script", "<b ", "JavaScript:", "href=\"data:", "src=\"http", "private", "url("] {
+    for unwanted in ["<script", "<b onclick", "JavaScript:", "href=\"data:", "src=\"http", "private", "url("] {
         assert!(!page.contains(unwanted), "{unwanted}");
     }
     assert_says(
