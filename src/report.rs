@@ -1,6 +1,9 @@
 //! What a statement found, as plain data: the engines fill it in and `render` draws it.
 
+mod quote;
+
 use indexmap::IndexMap;
+pub use quote::script_line;
 
 use crate::source::Place;
 
