@@ -83,6 +83,13 @@ fn hits_that_differ_get_their_own_rolls() {
 }
 
 #[test]
+fn a_mirror_match_tells_the_two_apart() {
+    let ran = run("trace toss with { stats.spe: 101 } vs toss with { hp: 100 }");
+    assert!(ran.stdout.contains("Seismic Toss hits a #2 for 100"), "{ran:?}");
+    assert!(ran.stdout.contains("a #1 moves first at the start: 101 Speed against 100"), "{ran:?}");
+}
+
+#[test]
 fn guaranteed_is_said_only_after_all_healing() {
     assert_eq!(verdict("toss vs b with { stats.hp: 192 }"), "guaranteed 2HKO");
     assert_eq!(

@@ -18,6 +18,7 @@ use crate::pokemon::set::Set;
 use crate::pokemon::state::{Cells, mark};
 use crate::process::{Cell, Codec, Flow, Log, Luck};
 use crate::value::{Matchup, Value};
+use crate::vm::numbered_name;
 
 pub fn battle(matchup: &Matchup, scope: Scope) -> Result<Battle> {
     let question = match scope {
@@ -34,6 +35,10 @@ pub fn battle(matchup: &Matchup, scope: Scope) -> Result<Battle> {
     let mut sets = SmallVec::<[Set; 2]>::new();
     for sheet in matchup.everyone() {
         sets.push(*resolve::set(sheet)?);
+    }
+    if (1..sets.len()).any(|who| sets[..who].iter().any(|earlier| earlier.name == sets[who].name)) {
+        let sheets = Vec::from_iter(matchup.everyone().cloned());
+        sets.iter_mut().enumerate().for_each(|(who, set)| set.name = numbered_name(&sheets, who).into());
     }
     if let [one, other, _] = &mut sets[..] {
         one.side.share_with(&mut other.side);
