@@ -176,12 +176,20 @@ impl Num {
         }
     }
 
+    /// Whether this is a float that rounding takes for a whole number.
+    pub fn is_nearly_whole(self) -> bool {
+        // In a huge number, a relative error would swallow any fraction.
+        const MOST_FORGIVEN: f64 = 0.01;
+        let (value, whole) = (self.to_f64(), self.to_f64().round());
+        self.is_float() && close(value, whole) && (value - whole).abs() <= MOST_FORGIVEN
+    }
+
     fn floor(self) -> Num {
         if !self.is_float() {
             return Num::int(self.top.div_euclid(self.bottom));
         }
         let value = self.to_f64();
-        let floor = if close(value, value.round()) { value.round() } else { value.floor() };
+        let floor = if self.is_nearly_whole() { value.round() } else { value.floor() };
         if floor.abs() < i64::MAX as f64 { Num::int(floor as i64) } else { self }
     }
 

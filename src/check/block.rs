@@ -4,6 +4,7 @@ use ustr::Ustr;
 
 use super::Compiler;
 use super::assembler::{Pending, Term};
+use super::assignment::parts_of;
 use super::expression::without_parentheses;
 use super::kind::Kind;
 use super::names::Meaning;
@@ -11,7 +12,7 @@ use super::rereads::Reads;
 use super::unit::{Local, Variable};
 use crate::fault::Fault;
 use crate::source::Span;
-use crate::syntax::ast::{Block, Clause, Expr, ExprKind, If, Param, Statement, StatementKind, SuffixKind};
+use crate::syntax::ast::{Block, Clause, Expr, ExprKind, If, Param, Statement, StatementKind, Suffix, SuffixKind};
 use crate::value::code::{FUNCTIONS, Fold, Instruction, Op, Register};
 use crate::value::{Value, with_stack};
 
@@ -263,8 +264,11 @@ impl Compiler<'_> {
         if let Some(name) = name {
             let (is_plain, unrolled) = (!matches!(kind, Kind::Unknown), !self.rolls());
             let copied_from = self.variable_named(list);
-            let variable = self
-                .declare_local(name, Variable { register: item, kind, unrolled, copied_from, ..Variable::default() });
+            let is_from_stat = matches!(parts_of(list).1.last(), Some(Suffix { kind: SuffixKind::Field(_), .. }))
+                && copied_from.is_some_and(|(unit, at)| matches!(self.units[unit].variables[at].kind, Kind::Live(_)));
+            let variable =
+                Variable { register: item, kind, unrolled, copied_from, is_from_stat, ..Variable::default() };
+            let variable = self.declare_local(name, variable);
             if !is_plain && !unrolled {
                 self.bind(variable, term.clone(), span);
             }

@@ -179,6 +179,7 @@ impl Compiler<'_> {
                 self.known.has_loaded = true;
                 let rules = self.rules_in_force().slot;
                 let rules = self.reach(Origin::Global(rules), Kind::Unknown);
+                self.refuse_unquoted_path(path);
                 let args =
                     [rules, self.value(path), columns.first().map_or(Term::NOTHING, |columns| self.value(columns))];
                 Term { kind: Kind::List, ..self.ask(Asks::Load, args, span) }
@@ -194,7 +195,10 @@ impl Compiler<'_> {
         use {Function as F, Random as R};
         let mut argument = |(position, arg): (usize, &Expr)| match (op, position) {
             (Op::Mean | Op::Probability, _) => self.apart(|compiler| compiler.die(arg)),
-            (Op::Random(random), _) if random.die() == Some(position) => self.die(arg),
+            (Op::Random(random), _) if random.die() == Some(position) => {
+                self.warn_of_rolled_die(arg);
+                self.die(arg)
+            }
             (Op::Function(F::Len), _) => self.used_as(arg, Usage::Length),
             (Op::Function(F::Sort | F::Reverse | F::Weakest) | Op::Random(R::Pick | R::Reroll), _) => {
                 self.used_as(arg, Usage::List)

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use ustr::Ustr;
 
 use super::Compiler;
 use super::assembler::Term;
@@ -151,6 +152,9 @@ impl Compiler<'_> {
                 let fault = Fault::new("this changes the fight, but an entry may be read many times, or never");
                 compiler.refuse(expr.span, fault.hint("work it out first, with a `let` on the line before"));
             }
+            for ((name, _), _) in params.iter().zip(&nested.reads).skip(1).filter(|(_, is_read)| **is_read) {
+                compiler.warn_if_hidden(*name, expr.span);
+            }
             draft.reads_opponent |= nested.reads[1];
             draft.reads_field |= nested.reads[2];
             needs_matchup = nested.reads[1] || nested.reads[2];
@@ -192,25 +196,24 @@ impl Compiler<'_> {
 
     /// A modifier may be meant for any rules, so its stats are held against all that the script knows.
     pub(super) fn check_loose_stats(&mut self) {
-        let is_known = |compiler: &Self, name: &Name| {
-            let tables = compiler.known.schemas.iter().flat_map(|schema| [&schema.combatant, &schema.field]);
-            compiler.known.has_loaded || tables.into_iter().any(|table| table.get(name.text).is_some())
-        };
-        for name in std::mem::take(&mut self.loose_stats) {
-            if is_known(self, &name) || self.faults.len() >= super::MOST_FAULTS {
-                continue;
-            }
-            let schema = self.rules_in_force().schema.clone();
-            if !is_known(self, &name) {
-                let stats = self
-                    .known
-                    .schemas
-                    .iter()
-                    .flat_map(|schema| schema.combatant.stats.iter().chain(&schema.field.stats));
-                let hint = did_you_mean(&name.text, stats.map(|stat| stat.name.as_str()));
-                self.refuse(name.span, schema.no_such_stat(&name.text, false, []).maybe_hint(hint));
-            }
+        let mut loose = std::mem::take(&mut self.loose_stats);
+        let known: FxHashSet<Ustr> = self.every_stat().collect();
+        loose.retain(|name| !self.known.has_loaded && !known.contains(&name.text));
+        if loose.is_empty() {
+            return;
         }
+        // This may bring in the default rules, which the script has had no need of so far.
+        let schema = self.rules_in_force().schema.clone();
+        loose.retain(|name| schema.combatant.get(name.text).or(schema.field.get(name.text)).is_none());
+        for name in loose.into_iter().take(super::MOST_FAULTS) {
+            let hint = did_you_mean(&name.text, self.every_stat().map(|stat| stat.as_str()));
+            self.refuse(name.span, schema.no_such_stat(&name.text, false, []).maybe_hint(hint));
+        }
+    }
+
+    fn every_stat(&self) -> impl Iterator<Item = Ustr> {
+        let tables = self.known.schemas.iter().flat_map(|schema| [&schema.combatant, &schema.field]);
+        tables.flat_map(|table| &table.stats).map(|stat| stat.name)
     }
 }
 

@@ -3,10 +3,12 @@
 use ustr::Ustr;
 
 use super::Compiler;
+use super::assignment::parts_of;
 use super::entries::bare_number;
 use super::expression::without_parentheses;
 use super::kind::Kind;
 use super::names::{Global, Meaning};
+use super::unit::{Local, Variable};
 use crate::fault::Fault;
 use crate::num::Num;
 use crate::source::Span;
@@ -112,10 +114,49 @@ impl Compiler<'_> {
         }
     }
 
+    pub(super) fn refuse_unquoted_path(&mut self, path: &Expr) {
+        if let (Expr { kind: ExprKind::Name(name), span }, [_, ..]) = parts_of(path)
+            && self.local(*name).is_none()
+            && self.known.scope.values.get(*name).is_none()
+        {
+            let hint = format!("a file's name stands in quotes: `load(\"{}\")`", self.short_text(path.span));
+            self.refuse(*span, self.unknown_name(*name).hint(hint));
+        }
+    }
+
     pub(super) fn warn_of_bare_chance(&mut self, chance: &Expr) {
         if let Some((number, span)) = above_one(chance) {
             let warning = Fault::new(format!("`chance({number})` is always true")).at(span);
             self.warnings.push(warning.hint(format!("did you mean {number}%?")));
+        }
+    }
+
+    /// In an entry, `opponent` and `field` are the matchup's, whatever else has that name.
+    pub(super) fn warn_if_hidden(&mut self, name: Ustr, entry: Span) {
+        let is_own = match self.local(name) {
+            Some((_, local)) => matches!(local, Local::Variable(_)),
+            None => self.known.scope.values.get(name).is_some(),
+        };
+        if is_own {
+            let warning = Fault::new(format!("in an entry, `{name}` is the matchup's, and not the earlier `{name}`"));
+            self.warnings.push(warning.at(entry).hint("give the earlier one another name"));
+        }
+    }
+
+    /// `fn f(die) = reroll(die, 1..2)` lacks its `: dice`.
+    pub(super) fn warn_of_rolled_die(&mut self, die: &Expr) {
+        let (base, suffixes) = parts_of(without_parentheses(die));
+        let ExprKind::Name(name) = base.kind else { return };
+        let Some((unit, Local::Variable(variable))) = self.local(name) else { return };
+        let Variable { unrolled, kind, is_from_stat, .. } = &self.units[unit].variables[variable];
+        // A variable of unknown kind may be a combatant, whose stats stay unrolled.
+        if !unrolled && (suffixes.is_empty() || *is_from_stat || matches!(kind, Kind::Record | Kind::List)) {
+            let hint = match is_from_stat {
+                true => "loop over positions instead, so that the dice are read from the stat itself".to_owned(),
+                false => format!("to keep the dice unrolled, declare it as `{name}: dice`"),
+            };
+            let warning = Fault::new(format!("`{name}` holds one roll, so it comes out the same each time here"));
+            self.warnings.push(warning.at(die.span).hint(hint));
         }
     }
 
@@ -164,7 +205,7 @@ impl OutcomeTests {
 }
 
 fn last_suffix(expr: &Expr) -> Option<&SuffixKind> {
-    super::assignment::parts_of(expr).1.last().map(|suffix| &suffix.kind)
+    parts_of(expr).1.last().map(|suffix| &suffix.kind)
 }
 
 fn above_one(expr: &Expr) -> Option<(Num, Span)> {

@@ -50,6 +50,8 @@ pub struct Variable {
     pub usage: Usage,
     /// The variable that it was set from, which must then keep its ranges too.
     pub copied_from: Option<(usize, usize)>,
+    /// It loops over a stat's list, which may have held dice.
+    pub is_from_stat: bool,
     /// The lines that roll what it is given.
     pub binds: Vec<usize>,
     /// The loops that were open where it was declared.

@@ -12,7 +12,7 @@ pub struct Options {
     pub detail: bool,
     /// Send an [`Event::Sighting`](super::Event) for every query evaluated.
     pub sightings: bool,
-    /// Run only the tests whose names hold this text, and no assertion outside a test.
+    /// Run only the tests whose names hold this text in any case, and no assertion outside a test.
     pub filter: Option<String>,
     /// Expressions that replace top-level `let`s, by name. One that matches none is an error.
     pub overrides: Vec<(String, String)>,

@@ -111,7 +111,7 @@ impl<'a> Runner<'a> {
     fn wants(&self, statement: &Statement) -> bool {
         match (&statement.action, &self.options.filter) {
             _ if self.mode == Mode::Declare => statement.declares(),
-            (Action::Test(name, _), Some(filter)) => name.contains(filter),
+            (Action::Test(name, _), Some(filter)) => name.to_lowercase().contains(&filter.to_lowercase()),
             (Action::Print(_) | Action::Assert { .. }, Some(_)) => self.test.is_some(),
             _ => true,
         }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::MOST_FAULTS;
-use super::mistakes::too_deep;
+use super::mistakes::{open_text, too_deep};
 use super::token::{Kind, Kinds, Token};
 use crate::fault::Fault;
 use crate::limits::NESTING;
@@ -156,10 +156,12 @@ impl Balancer {
         let Layout { tokens, unclosed, faults, .. } = &mut self.layout;
         let (opener, last) = (tokens[index], tokens[tokens.len() - 1]);
         // Text that lacks its quote has swallowed the bracket, and is the one mistake.
-        if !tokens[index..].iter().any(|token| token.kind == Kind::OpenText) {
-            let fault = Fault::new(format!("this `{}` is never closed", opener.kind.spelling()));
-            faults.push(fault.at(opener.span).hint(format!("add the `{}` that closes it", closer.spelling())));
-        }
+        faults.push(match tokens[index..].iter().find(|token| token.kind == Kind::OpenText) {
+            Some(text) => open_text().at(text.span),
+            None => Fault::new(format!("this `{}` is never closed", opener.kind.spelling()))
+                .at(opener.span)
+                .hint(format!("add the `{}` that closes it", closer.spelling())),
+        });
         unclosed.push(index..tokens.len());
         tokens.push(Token { kind: closer, span: Span { start: last.span.end, ..last.span } });
     }

@@ -36,6 +36,8 @@ pub fn parse(file: FileId, text: &str, part: std::ops::Range<usize>) -> (ast::Sc
     let tokens: Vec<Token> = lexer::lex(file, text, part).filter(|token| token.kind != Kind::Comment).collect();
     let (statements, mut faults) = statements(text, &tokens).unwrap_or_else(|too_deep| (Vec::new(), vec![too_deep]));
     faults.sort_by_key(|fault| fault.span.map(|span| span.start));
+    // Text that lacks its quote is found both by the parser and by each bracket that it leaves open.
+    faults.dedup();
     if let Some(span) = faults.get(MOST_FAULTS).and_then(|fault| fault.span) {
         faults.truncate(MOST_FAULTS);
         faults.push(Fault::new(format!("more than {MOST_FAULTS} syntax errors; the rest are not shown")).at(span));

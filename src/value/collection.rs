@@ -20,7 +20,7 @@ pub struct Contents {
     pub ranges: bool,
     pub ramps: bool,
     pub depth: u16,
-    /// The items of the lists inside, counted each time that they appear.
+    /// The items of the lists inside, counted each time that they appear. Long text counts as several.
     pub size: u32,
 }
 
@@ -32,7 +32,8 @@ impl Contents {
         self.dice |= inner.dice;
         self.ranges |= inner.ranges;
         self.ramps |= inner.ramps;
-        self.depth = self.depth.max(inner.depth.saturating_add(1));
+        let depth = if matches!(item, Value::Dice(_)) { 0 } else { inner.depth };
+        self.depth = self.depth.max(depth.saturating_add(1));
         self.size = self.size.saturating_add(inner.size).saturating_add(1);
     }
 
@@ -41,7 +42,14 @@ impl Contents {
             return Err(too_deep("lists and records"));
         }
         // A list of lists may hold a few for each item, but not so many that showing it would never end.
-        List::check_length(u64::from(self.size) / 8)
+        const MOST: usize = 8 * limits::ITEMS;
+        if self.size as usize > MOST {
+            let most = grouped(MOST as u64);
+            return Err(Fault::new(format!(
+                "with all that is inside it, this is as large as {most} items, which is the limit"
+            )));
+        }
+        Ok(())
     }
 }
 

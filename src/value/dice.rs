@@ -48,6 +48,13 @@ impl Dice {
     }
 }
 
+impl Drop for Dice {
+    fn drop(&mut self) {
+        let args = std::mem::take(&mut self.args);
+        with_stack(|| drop(args));
+    }
+}
+
 impl PartialEq for Dice {
     fn eq(&self, other: &Self) -> bool {
         self.op == other.op && with_stack(|| self.args == other.args)

@@ -167,6 +167,7 @@ impl Value {
             Value::List(list) => list.contents(),
             Value::Record(record) => record.contents(),
             Value::Dice(dice) => Contents { dice: true, depth: dice.depth, ..Contents::default() },
+            Value::Text(text) => Contents { size: (text.len() / size_of::<Value>()) as u32, ..Contents::default() },
             Value::Range(_) => Contents { ranges: true, ..Contents::default() },
             Value::Ramp(_) => Contents { ramps: true, ..Contents::default() },
             Value::Outcome(outcome) => outcome.damage.contents(),

@@ -69,7 +69,13 @@ impl Reckoner<'_> {
                 let whole = self.round(quotient, Rounding::Floor)?;
                 match op {
                     Arithmetic::Modulo if x.slope.is_zero() && y.slope.is_zero() => {
-                        return Ok(Value::plain(x.base.plus_cancelling(-(y.base * whole))));
+                        const LAST_EXACT_FLOAT: f64 = (1_u64 << 53) as f64;
+                        if x.base.is_float() && x.base.to_f64().abs() > LAST_EXACT_FLOAT {
+                            let message = format!("{} is too large to be exact, so its remainder is unknown", x.base);
+                            return Err(Fault::new(message).into());
+                        }
+                        let divides = quotient.base.is_nearly_whole();
+                        return Ok(Value::plain(if divides { Num::ZERO } else { x.base - y.base * whole }));
                     }
                     Arithmetic::Modulo => plain(self.add(x, scaled(y, -whole))?),
                     _ => return Ok(Value::plain(whole)),

@@ -12,6 +12,9 @@ use crate::syntax::ast;
 use crate::value::code::Random;
 use crate::value::{Known, List, Ramp, Range, Style, Value};
 
+/// A face is copied at least once on its way to an answer.
+const BYTES_PER_FACE: usize = 2 * size_of::<(Value, f64)>();
+
 impl Machine<'_, '_> {
     pub(super) fn random(&mut self, random: Random, args: &[Value], world: &mut World) -> Result<Outcomes, Stop> {
         // A roll between continuous ends is a share of the way from one to the other.
@@ -112,7 +115,7 @@ impl Machine<'_, '_> {
         if let Luck::Sample(rng) = &mut self.luck {
             return Ok(Outcomes::One(range.at(rng.below(count))));
         }
-        make_room(count, size_of::<(Value, f64)>(), self.meter)?;
+        make_room(count, BYTES_PER_FACE, self.meter)?;
         self.meter.spend(4 * count)?;
         Ok(Outcomes::of((0..count).map(|index| (range.at(index), 1.0 / count as f64)).collect()))
     }
@@ -141,7 +144,7 @@ impl Machine<'_, '_> {
                 1,
             ))));
         }
-        make_room(count.saturating_mul(sides - 1).saturating_add(1), size_of::<(Value, f64)>(), self.meter)?;
+        make_room(count.saturating_mul(sides - 1).saturating_add(1), BYTES_PER_FACE, self.meter)?;
         self.meter.spend(4 * sides)?;
         let die: dist::Dist<Num> = (1..=sides as i64).map(|face| (Num::int(face), 1.0 / sides as f64)).collect();
         let sum = if count == 1 { die } else { dist::total(count, &die, self.meter)? };

@@ -41,6 +41,10 @@ pub fn too_deep(span: Span) -> Fault {
         .hint("give the inner parts names with `let`")
 }
 
+pub fn open_text() -> Fault {
+    Fault::new("this text has no closing `\"`").hint("text ends on the line where it starts; `\\n` is a line break")
+}
+
 /// Script text in backticks, cut short and with nothing that a terminal would act on.
 fn quote(text: &str) -> String {
     const LONGEST: usize = 40;

@@ -11,8 +11,7 @@ impl Mistake<'_> {
         let span = self.token(self.at).span;
         let written = self.written(self.at);
         let fault = if self.found() == Kind::OpenText {
-            Fault::new("this text has no closing `\"`")
-                .hint("text ends on the line where it starts; `\\n` is a line break")
+            super::open_text()
         } else if written.starts_with('"') {
             bad_escape(written, span)
         } else if written.starts_with(FOREIGN_QUOTES) {

@@ -38,6 +38,14 @@ fn sound_statements_survive_broken_neighbours() {
 }
 
 #[test]
+fn a_missing_quote_is_reported_once_wherever_the_parser_stops() {
+    for text in [r#"f(["a, "b"])"#, r#"test "t" { f(a b") }"#, r#"f([g("a)])"#] {
+        let messages: Vec<_> = faults(text).iter().map(|fault| fault.message.clone()).collect();
+        assert_eq!(messages, ["this text has no closing `\"`"], "{text}");
+    }
+}
+
+#[test]
 fn text_is_unfinished_only_if_another_line_could_finish_it() {
     let unfinished = |text| faults(text).iter().map(|fault| fault.cause == Cause::Unfinished).collect::<Vec<_>>();
     for text in ["1 +", "a vs\n", "let x = # c", "f(1,", "rules r {\nstat a: number\n", "sweep x", "let x:", "for x in"]
