@@ -36,7 +36,7 @@ fn nesting() {
 
 #[test]
 fn calls_and_imports() {
-    let calls = |depth| format!("fn f() = 1\n{}f()", "fn f() = f() + 1\n".repeat(depth - 1));
+    let calls = |depth: usize| format!("fn f() = 1\n{}f()", "fn f() = f() + 1\n".repeat(depth - 1));
     assert_eq!(answer(&calls(256)), 256.0);
     assert_refused(&calls(257), "256");
 
