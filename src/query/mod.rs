@@ -17,6 +17,8 @@ mod solve;
 mod space;
 mod subject;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod trace;
 
 pub use asker::{Asker, Context, Heard, Looseness};

@@ -1,0 +1,106 @@
+//! Generated games, answered three ways: exactly, exactly with no shortcut, and by sampling.
+
+mod games;
+
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::disk::Disk;
+use crate::report::{Accuracy, Report, Value};
+use crate::session::{Engine, Event, Options};
+use crate::source::Source;
+use games::Game;
+
+const TRIALS: u32 = 3_000;
+
+fn config(cases: u32) -> Config {
+    let usual = Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 40, ..Config::default() };
+    // `PROPTEST_CASES` asks for a longer hunt.
+    if std::env::var_os("PROPTEST_CASES").is_some() { usual } else { Config { cases, ..usual } }
+}
+
+fn reports(script: &str, shortcuts: bool) -> Vec<Report> {
+    let mut engine = Engine::new(Arc::new(Disk::default()), Options { shortcuts, detail: false, ..Options::default() });
+    let mut reports = Vec::new();
+    let ran = engine.run_file(&Source::new("game.combat", script), &mut |event| {
+        if let Event::Report(report) = event {
+            reports.push(*report);
+        }
+    });
+    assert!(ran.is_ok(), "{script}\n{:?}", ran.map_err(|errors| errors[0].message.clone()));
+    reports
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or_else(|| panic!("{value:?} is not a number"))
+}
+
+fn is_close(a: &Value, b: &Value, tolerance: f64) -> bool {
+    match (a, b) {
+        (Value::Record(a), Value::Record(b)) => {
+            a.len() == b.len() && a.iter().all(|(name, a)| b.get(name).is_some_and(|b| is_close(a, b, tolerance)))
+        }
+        // What is impossible or certain by one path must be so by the other.
+        (&Value::Percent(a), &Value::Percent(b)) if (a == 0.0) != (b == 0.0) || (a == 1.0) != (b == 1.0) => false,
+        (Value::Number(a) | Value::Percent(a), Value::Number(b) | Value::Percent(b)) => {
+            a == b || (a - b).abs() <= tolerance * a.abs().max(1.0)
+        }
+        _ => a == b,
+    }
+}
+
+fn shortcuts_change_nothing(game: &Game) {
+    let script = game.script(str::to_owned) + games::LATER_FIELDS;
+    for (quick, plain) in reports(&script, true).iter().zip(reports(&script, false)) {
+        let tolerance = if quick.accuracy == Accuracy::Exact && plain.accuracy == Accuracy::Exact { 1e-9 } else { 4e-3 };
+        let all = |report: &Report| {
+            let fields = report.fields.iter().filter(|(name, _)| *name != "error").map(|(name, value)| (name.clone(), value.clone()));
+            Value::Record(fields.chain([("headline".to_owned(), report.value.clone())]).collect())
+        };
+        let (quick, query, plain) = (all(quick), plain.place.text(), all(&plain));
+        assert!(is_close(&quick, &plain, tolerance), "{script}\n{query}\n{quick:?}\n{plain:?}");
+    }
+}
+
+fn the_sampler_agrees(game: &Game, shortcuts: bool) {
+    let script = game.script(|query| format!("simulate {query} times {TRIALS}"));
+    for (exact, sampled) in reports(&game.script(str::to_owned), true).iter().zip(reports(&script, shortcuts)) {
+        let Accuracy::Sampled { error, .. } = sampled.accuracy else { panic!("{sampled:?}") };
+        let (truth, seen) = (number(&exact.value), number(&sampled.value));
+        // A rare event that the sample missed leaves no trace in its error.
+        let allowed = 5.0 * error + 10.0 * truth.abs().max(1.0) / f64::from(TRIALS);
+        let agrees = (truth - seen).abs() <= allowed || truth.is_infinite();
+        assert!(agrees, "{script}\n{}: exactly {truth}, but {seen} ± {error}", exact.place.text());
+    }
+}
+
+proptest! {
+    #![proptest_config(config(24))]
+
+    #[test]
+    fn every_shortcut_agrees_with_the_plain_path(game in games::whole_numbers()) {
+        shortcuts_change_nothing(&game);
+    }
+
+    #[test]
+    fn sampling_from_tables_agrees_with_the_exact_engine(game in games::whole_numbers()) {
+        the_sampler_agrees(&game, true);
+    }
+}
+
+proptest! {
+    #![proptest_config(config(6))]
+
+    #[test]
+    fn sampling_step_by_step_agrees_with_the_exact_engine(game in games::whole_numbers()) {
+        the_sampler_agrees(&game, false);
+    }
+
+    #[test]
+    fn a_grid_agrees_with_the_plain_path_and_the_sampler(game in games::continuous()) {
+        shortcuts_change_nothing(&game);
+        the_sampler_agrees(&game, true);
+    }
+}
