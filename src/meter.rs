@@ -129,7 +129,7 @@ impl Meter<'_> {
     /// Starts the count again, for the next trial.
     #[inline]
     pub fn restart(&self) {
-        self.used.set(0);
+        self.next_poll.set(self.next_poll.get().saturating_sub(self.used.take()));
     }
 
     /// Refuses if `bytes` more, needed for a moment, would pass the limit.

@@ -177,7 +177,6 @@ pub struct Spread {
 /// `expect a vs b`.
 #[derive(Clone, Debug)]
 pub struct Attack {
-    pub sides: Sides,
     pub damage: Spread,
     pub hit_rate: f64,
     pub crit_rate: f64,
@@ -192,7 +191,6 @@ pub struct Attack {
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub name: String,
-    pub landed: bool,
     pub chance: f64,
     pub min: f64,
     pub max: f64,

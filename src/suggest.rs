@@ -17,9 +17,16 @@ pub fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) 
         .map(|(_, candidate)| candidate)
 }
 
-/// A hint that names the nearest candidate.
+/// A hint that names the nearest candidate, or the few that have `wanted` as one of their words.
 pub fn did_you_mean<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    nearest(wanted, candidates).map(|name| format!("did you mean `{name}`?"))
+    const MOST_LONGER: usize = 3;
+    let candidates: Vec<&str> = candidates.into_iter().collect();
+    let has_word = |name: &&str| name.split('_').any(|word| word.eq_ignore_ascii_case(wanted));
+    let names = match nearest(wanted, candidates.iter().copied()) {
+        Some(name) => vec![name],
+        None => candidates.into_iter().filter(has_word).collect(),
+    };
+    (1..=MOST_LONGER).contains(&names.len()).then(|| format!("did you mean `{}`?", names.join("` or `")))
 }
 
 /// A hint that names the nearest candidate or, failing that, lists them after `lead`.

@@ -68,6 +68,10 @@ impl Spread {
         pieces.iter_mut().for_each(|piece| piece.1 /= total);
         let average = |of: &dyn Fn(Piece) -> f64| pieces.iter().map(|&(piece, chance)| of(piece) * chance).sum::<f64>();
         let mut mean = average(&|piece| piece.middle().to_f64());
+        // A second pass takes out most of the first one's rounding, so that 2d6 comes to 7.
+        if mean.is_finite() {
+            mean += average(&|piece| piece.middle().to_f64() - mean);
+        }
         // Terms that cancel leave rounding noise, which no relative tolerance would forgive.
         if mean.is_finite() && mean.abs() <= 1e-14 * average(&|piece| piece.middle().to_f64().abs()) {
             mean = 0.0;

@@ -136,10 +136,9 @@ impl Attack {
         let outcome = |(kind, _, damage): &(OutcomeKind, f64, Spread)| {
             let (chance, mean) = (summary.rate(|other| other == *kind), damage.mean);
             let (name, min, max) = (kind.name.to_string(), damage.min.to_f64(), damage.max.to_f64());
-            report::Outcome { name, landed: kind.landed, chance, min, max, mean, contribution: chance * mean }
+            report::Outcome { name, chance, min, max, mean, contribution: chance * mean }
         };
         Ok(report::Attack {
-            sides: subject.sides(),
             damage: fields::drawn(&summary.damage, Style::Plain),
             hit_rate: summary.rate(|kind| kind.landed),
             crit_rate: summary.rate(|kind| kind.landed && kind.name == "crit"),

@@ -50,7 +50,10 @@ impl Game for Scripted {
 
     fn notes(&self, matchup: &Matchup, scope: Scope, meter: &Meter) -> Vec<String> {
         let rules = matchup.rules();
-        let leader = |side: usize| format!("{} acts first.", matchup.side_title(side));
+        let leader = |side: usize| match &matchup.sides[side][..] {
+            [only] => format!("{} acts first.", only.title()),
+            _ => format!("The {} side acts first.", ["first", "second"][side]),
+        };
         vec![match rules.hook(Hook::Initiative) {
             _ if scope != Scope::Whole => return Vec::new(),
             _ if rules.simultaneous => "Both sides act at the same time.".to_owned(),
@@ -60,7 +63,9 @@ impl Game for Scripted {
                 Ok(0.0) => leader(1),
                 Ok(chance) if (1e-4..=1.0 - 1e-4).contains(&chance) => {
                     let chance = Value::Number(crate::num::Num::float(chance), Style::Percent).rounded();
-                    format!("By initiative, {} acts first {chance} of the time.", matchup.side_title(0))
+                    let who =
+                        if let [only] = &matchup.sides[0][..] { only.title() } else { "the first side".to_owned() };
+                    format!("By initiative, {who} acts first {chance} of the time.")
                 }
                 _ => "Initiative decides who acts first.".to_owned(),
             },

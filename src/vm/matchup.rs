@@ -110,7 +110,11 @@ impl Machine<'_, '_> {
         let mut changes: Vec<Change> = given.map(change).collect();
         let opponent = self.replay(opponent, step_count(opponent), &mut Context::default())?;
         let matchup = Some([Value::Sheet(opponent), Value::Sheet(matchup.field_or_blank())]);
-        self.replay(sheet, step_count(sheet), &mut Context { matchup, live: None, changes: Some(&mut changes) })?;
+        self.replay(
+            sheet,
+            step_count(sheet),
+            &mut Context { matchup, changes: Some(&mut changes), ..Context::default() },
+        )?;
         Ok(changes)
     }
 

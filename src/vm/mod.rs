@@ -19,6 +19,7 @@ mod rolling;
 mod run;
 mod stage;
 mod strike;
+mod watch;
 mod world;
 
 use std::sync::Arc;
@@ -29,12 +30,12 @@ pub use modify::{admit, with_leaf};
 pub use refine::{Attempt, Refined, refine};
 use rustc_hash::FxHashMap;
 pub use stage::{Cast, Form, Rows, Stage, numbered_name};
+pub use watch::{Role, Spot, Watch};
 pub use world::{Branch, Outcomes, World};
 
 use crate::fault::{Cause, Fault, Result};
 use crate::meter::Meter;
 use crate::process::{Precision, Rng};
-use crate::source::Span;
 use crate::value::code::{Op, Request};
 use crate::value::{Closure, Dice, Value};
 
@@ -91,23 +92,6 @@ impl Host for NoQueries {
 #[derive(Default)]
 pub struct Calls(FxHashMap<(Arc<Closure>, Vec<Value>, World), (Outcomes, World, u64)>);
 
-#[derive(Default)]
-pub struct Watch {
-    /// The chance of the path that led to the code now running.
-    scale: f64,
-    depth: usize,
-    pub seen: Vec<Sight>,
-}
-
-/// One path through one line that `explain` shows.
-pub struct Sight {
-    pub span: Span,
-    pub depth: usize,
-    /// A continuous value is shown by the range that it lies in.
-    pub value: Value,
-    pub chance: f64,
-}
-
 impl<'a> Machine<'a, '_> {
     fn new(meter: &'a Meter<'a>, host: &'a dyn Host, luck: Luck<'a>, precision: Precision) -> Self {
         Self {
@@ -140,10 +124,6 @@ impl<'a> Machine<'a, '_> {
     /// For code outside functions and hooks, where dice stay unrolled.
     pub fn deferring(meter: &'a Meter<'a>, host: &'a dyn Host) -> Self {
         Self::new(meter, host, Luck::Withheld, Precision::Sampled)
-    }
-
-    pub fn start_watching(&mut self) {
-        self.watch = Some(Watch { scale: 1.0, ..Watch::default() });
     }
 
     /// Runs a closure with dice left unrolled.

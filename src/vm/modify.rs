@@ -23,6 +23,8 @@ pub(super) struct Context<'c> {
     /// The combatant is in a fight, and is changed for one blow.
     pub live: Option<u32>,
     pub changes: Option<&'c mut Vec<Change>>,
+    /// Some entry is waiting for a matchup, so a stat that is missing now may be there then.
+    pub is_incomplete: bool,
 }
 
 /// One stat as one modifier left it, for `explain`.
@@ -103,7 +105,7 @@ impl Machine<'_, '_> {
         let mut context = Context {
             matchup: Some([struck.clone(), Value::Sheet(cast.field.clone())]),
             live: Some(*who),
-            changes: None,
+            ..Context::default()
         };
         modifiers(modifier)?.iter().try_for_each(|modifier| self.modify(&mut sheet, modifier, &mut context, world))?;
         Ok(Value::Live(*who, Some(Shared::new(sheet))))
@@ -111,7 +113,9 @@ impl Machine<'_, '_> {
 
     /// Applies modifiers to a copy of `parent`, and records them so that a matchup can do it again.
     fn extend(&mut self, sheet: &mut Sheet, parent: &Shared<Sheet>, added: Modifiers, world: &World) -> Result<()> {
-        added.iter().try_for_each(|modifier| self.modify(sheet, modifier, &mut Context::default(), world))?;
+        let is_incomplete = parent.origin.iter().flat_map(|origin| &origin.steps).any(|step| step.needs_matchup());
+        let mut context = Context { is_incomplete, ..Context::default() };
+        added.iter().try_for_each(|modifier| self.modify(sheet, modifier, &mut context, world))?;
         let mut origin = parent.origin.clone().unwrap_or_else(|| Origin {
             start: parent.clone(),
             steps: SmallVec::new(),
@@ -183,8 +187,11 @@ impl Machine<'_, '_> {
     }
 
     fn modify(&mut self, sheet: &mut Sheet, modifier: &Modifier, context: &mut Context, world: &World) -> Result<()> {
-        if context.matchup.is_none() && modifier.needs_matchup() && !modifier.template.is_body {
-            return Ok(());
+        if context.matchup.is_none() && modifier.needs_matchup() {
+            context.is_incomplete = true;
+            if !modifier.template.is_body {
+                return Ok(());
+            }
         }
         self.apply_entries(sheet, &modifier.template.entries, modifier, context, world)
     }
@@ -199,43 +206,57 @@ impl Machine<'_, '_> {
     ) -> Result<()> {
         for entry in entries {
             self.meter.spend(crate::meter::STATE)?;
-            match entry {
-                Entry::Set(Setting { needs_matchup: true, .. }) | Entry::When { needs_matchup: true, .. }
-                    if context.matchup.is_none() => {}
-                Entry::When { branches, span, .. } => {
-                    for (condition, entries) in branches {
-                        let holds = match condition {
-                            Some(part) => self
-                                .part(sheet, &modifier.parts[*part], context, world)
-                                .and_then(|test| condition_holds(&test)),
-                            None => Ok(true),
-                        };
-                        if holds.map_err(|fault| fault.at(*span))? {
-                            crate::value::with_stack(|| self.apply_entries(sheet, entries, modifier, context, world))?;
-                            break;
-                        }
+            match self.apply_entry(sheet, entry, modifier, context, world) {
+                Err(fault) if fault.cause == Cause::MissingStat && context.is_incomplete => {}
+                result => result?,
+            }
+        }
+        Ok(())
+    }
+
+    fn apply_entry(
+        &mut self,
+        sheet: &mut Sheet,
+        entry: &Entry,
+        modifier: &Modifier,
+        context: &mut Context,
+        world: &World,
+    ) -> Result<()> {
+        match entry {
+            Entry::Set(Setting { needs_matchup: true, .. }) | Entry::When { needs_matchup: true, .. }
+                if context.matchup.is_none() => {}
+            Entry::When { branches, span, .. } => {
+                for (condition, entries) in branches {
+                    let holds = match condition {
+                        Some(part) => self
+                            .part(sheet, &modifier.parts[*part], context, world)
+                            .and_then(|test| condition_holds(&test)),
+                        None => Ok(true),
+                    };
+                    if holds.map_err(|fault| fault.at(*span))? {
+                        crate::value::with_stack(|| self.apply_entries(sheet, entries, modifier, context, world))?;
+                        break;
                     }
                 }
-                Entry::Set(setting) => {
-                    let placed = |fault: Fault| setting.span.map_or(fault.clone(), |span| fault.at(span));
-                    let position = sheet.table().position(setting.stat);
-                    if context.live.is_some()
-                        && position.is_some_and(|at| at == MAX_HP || sheet.table().stats[at].is_state)
-                    {
-                        let fault = Fault::new(format!("a modifier for one blow cannot change `{}`", setting.stat));
-                        return Err(placed(fault.hint("assign to it before or after the `strike`")));
-                    }
-                    let value = self.part(sheet, &modifier.parts[setting.part], context, world).map_err(placed)?;
-                    self.set(sheet, setting, value).map_err(placed)?;
-                    if let (Some(changes), Some(position)) = (&mut context.changes, position) {
-                        let by = if modifier.template.is_body { "base".to_owned() } else { modifier.phrase() };
-                        let value = if setting.op.is_some() {
-                            sheet.given(position).cloned().unwrap_or_default()
-                        } else {
-                            sheet.get(position)?
-                        };
-                        changes.push(Change { by, stat: setting.stat.to_string(), value });
-                    }
+            }
+            Entry::Set(setting) => {
+                let placed = |fault: Fault| setting.span.map_or(fault.clone(), |span| fault.at(span));
+                let position = sheet.table().position(setting.stat);
+                if context.live.is_some() && position.is_some_and(|at| at == MAX_HP || sheet.table().stats[at].is_state)
+                {
+                    let fault = Fault::new(format!("a modifier for one blow cannot change `{}`", setting.stat));
+                    return Err(placed(fault.hint("assign to it before or after the `strike`")));
+                }
+                let value = self.part(sheet, &modifier.parts[setting.part], context, world).map_err(placed)?;
+                self.set(sheet, setting, value).map_err(placed)?;
+                if let (Some(changes), Some(position)) = (&mut context.changes, position) {
+                    let by = if modifier.template.is_body { "base".to_owned() } else { modifier.phrase() };
+                    let value = if setting.op.is_some() {
+                        sheet.given(position).cloned().unwrap_or_default()
+                    } else {
+                        sheet.get(position)?
+                    };
+                    changes.push(Change { by, stat: setting.stat.to_string(), value });
                 }
             }
         }
@@ -269,7 +290,7 @@ impl Machine<'_, '_> {
         let ty = keys.iter().try_fold(stat.ty.as_ref(), |ty, key| match ty {
             Some(Type::Record(inner)) => Ok(inner.as_deref()),
             None => Ok(None),
-            Some(ty) => Err(Fault::new(format!("`{name}` holds a {ty} here, so it has no key `{key}`"))),
+            Some(ty) => Err(Fault::new(format!("`{name}` holds {} here, so it has no key `{key}`", ty.in_words()))),
         })?;
         if let Some((number, span)) = setting.bare {
             stat.refuse_bare(*op, number).map_err(|fault| span.map_or(fault.clone(), |span| fault.at(span)))?;

@@ -21,7 +21,7 @@ impl Machine<'_, '_> {
     pub fn operate(&mut self, op: &Op, args: &mut [Value], world: &mut World) -> Result<Outcomes> {
         let mut position = 0;
         while position < args.len() {
-            let Some(rolling) = super::rolling::needed(op, position, args).filter(|_| !self.leaves_unrolled(op)) else {
+            let Some(rolling) = super::rolling::needed(op, position, args) else {
                 position += 1;
                 continue;
             };
@@ -40,16 +40,22 @@ impl Machine<'_, '_> {
         }
     }
 
-    fn leaves_unrolled(&self, op: &Op) -> bool {
-        self.deferring && matches!(op, Op::Bind { .. })
-    }
-
     /// The operation as dice, to be done at each roll.
     pub(super) fn put_off(&self, op: &Op, args: &[Value]) -> Result<Outcomes> {
         // Past this, the whole expression becomes one roll instead, which runs as a loop.
         const DEEPEST: u16 = 64;
-        let steers =
-            matches!(op, Op::Test | Op::Items | Op::Times | Op::Ask(_) | Op::Matchup | Op::With | Op::Declare { .. });
+        let steers = matches!(
+            op,
+            Op::Test
+                | Op::Items
+                | Op::Times
+                | Op::Ask(_)
+                | Op::Matchup
+                | Op::With
+                | Op::Declare { .. }
+                | Op::Bind { .. }
+                | Op::BindList
+        );
         if steers || self.depth > 0 && args.iter().any(|arg| arg.contents().depth >= DEEPEST) {
             return Err(needs_roll());
         }
@@ -270,10 +276,8 @@ impl Machine<'_, '_> {
 
         let (touches, steps, outer) = (self.touches, self.meter.nominal(), self.may_pause);
         self.may_pause &= may_pause;
-        self.watch.iter_mut().for_each(|watch| watch.depth += 1);
         let before = world.clone();
         let outcomes = self.start(callee, args, world);
-        self.watch.iter_mut().for_each(|watch| watch.depth -= 1);
         self.may_pause = outer;
         let outcomes = outcomes?;
         if let Outcomes::Many(_) = outcomes {

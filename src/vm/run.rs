@@ -6,13 +6,13 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::world::{Gather, Outcomes, World};
-use super::{Machine, Sight, needs_roll};
+use super::{Machine, needs_roll};
 use crate::dist::{Tally, both};
 use crate::fault::{Fault, Result};
 use crate::meter::{INSTRUCTION, STATE};
 use crate::num::Num;
 use crate::value::code::{Instruction, Line, Meeting, Op, Operand, Register, Target};
-use crate::value::{Closure, Frame, Range, Value, with_stack};
+use crate::value::{Closure, Frame, Value, with_stack};
 
 /// One path through one call.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -177,7 +177,7 @@ impl Machine<'_, '_> {
                     args.iter().map(|&operand| path.fetch(operand, closure)).collect();
                 let outcomes = match self.watch {
                     None => self.operate(op, &mut values, &mut path.world)?,
-                    Some(_) => self.operate_watched(op, &mut values, &mut path.world, line, at.chance)?,
+                    Some(_) => self.operate_watched(op, &mut values, &mut path.world, closure, at.line, at.chance)?,
                 };
                 self.land(paths, path, outcomes, at, true, |path, value| {
                     path.registers[*to as usize] = value;
@@ -187,7 +187,9 @@ impl Machine<'_, '_> {
             Instruction::Branch { test, when, target } => {
                 let outcomes = match path.fetch(*test, closure) {
                     Value::Bool(truth) if self.watch.is_none() => Outcomes::One(Value::Bool(truth)),
-                    test => self.operate_watched(&Op::Test, &mut [test], &mut path.world, line, at.chance)?,
+                    test => {
+                        self.operate_watched(&Op::Test, &mut [test], &mut path.world, closure, at.line, at.chance)?
+                    }
                 };
                 self.land(paths, path, outcomes, at, false, |path, truth| {
                     if matches!(truth, Value::Bool(truth) if truth == *when) { path.jump(target) } else { onward(path) }
@@ -231,6 +233,9 @@ impl Machine<'_, '_> {
                     Value::Pending(faces) => Outcomes::Odds(faces),
                     value => Outcomes::One(value),
                 };
+                if let (Some(watch), Outcomes::One(value)) = (&mut self.watch, &outcomes) {
+                    watch.note_return(closure, at.line, value, &path.world, at.chance);
+                }
                 paths.results.add(outcomes, std::mem::take(&mut path.world), at.chance, self.meter).map(|()| None)
             }
         }
@@ -267,33 +272,6 @@ impl Machine<'_, '_> {
             Frame { closure: paths.closure.clone(), line: at.line, registers: std::mem::take(&mut path.registers) };
         let paused = Outcomes::One(Value::Paused(Arc::new(frame)));
         paths.results.add(paused, std::mem::take(&mut path.world), at.chance, self.meter).map(|()| None)
-    }
-
-    /// The same as `operate`, but shows `explain` the result if it is watching and wants this line.
-    fn operate_watched(
-        &mut self,
-        op: &Op,
-        args: &mut [Value],
-        world: &mut World,
-        line: &Line,
-        chance: f64,
-    ) -> Result<Outcomes> {
-        let Some(watch) = &mut self.watch else { return self.operate(op, args, world) };
-        let (scale, depth) = (watch.scale, watch.depth);
-        watch.scale *= chance;
-        let outcomes = self.operate(op, args, world);
-        let Some(watch) = &mut self.watch else { return outcomes };
-        watch.scale = scale;
-        let branches = outcomes?.branches(world.clone());
-        if let Some(indent) = line.shown {
-            watch.seen.extend(branches.iter().map(|branch| Sight {
-                span: line.span,
-                depth: depth + usize::from(indent),
-                value: in_sight(&branch.value, &branch.world),
-                chance: scale * chance * branch.chance,
-            }));
-        }
-        Ok(Outcomes::from_branches(branches, world))
     }
 }
 
@@ -340,17 +318,5 @@ fn placed(fault: Fault, line: &Line) -> Fault {
         }
         Instruction::Do { op: Op::With | Op::Matchup, .. } => fault.via(line.span, "applied here"),
         _ => fault.at(line.span),
-    }
-}
-
-fn in_sight(value: &Value, world: &World) -> Value {
-    match (value, world.piece(value)) {
-        (Value::Ramp(ramp), Ok(piece)) => {
-            Value::Range(Arc::new(Range { low: piece.low, high: piece.high, step: None, style: ramp.style }))
-        }
-        (Value::Outcome(outcome), _) => {
-            Value::Outcome(Arc::new(crate::value::Outcome { damage: in_sight(&outcome.damage, world), ..**outcome }))
-        }
-        _ => value.clone(),
     }
 }

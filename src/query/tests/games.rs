@@ -55,7 +55,8 @@ pub const LATER_FIELDS: &str = "let last = _
 
 pub fn whole_numbers() -> impl Strategy<Value = Game> {
     let fighter = || (select(&["5", "8", "d3 + 4"][..]), select(&["d4", "2", "d2 + 1", "2..3"][..]), 0..3, 0..2);
-    let matchup = select(&["a vs b", "a vs b", "a vs b", "2 * (a with { hp: 3 }) vs b", "a vs [b, a] with { hp: 3 }"][..]);
+    let matchup =
+        select(&["a vs b", "a vs b", "a vs b", "2 * (a with { hp: 3 }) vs b", "a vs [b, a] with { hp: 3 }"][..]);
     (select(ATTACKS), select(TURNS), OTHERS.map(select), [fighter(), fighter()], matchup).prop_map(
         |(attack, turn, others, fighters, matchup)| {
             let declared = |name: &str, (hp, damage, skill, potions): (&str, &str, i32, i32)| {
@@ -78,7 +79,8 @@ pub fn whole_numbers() -> impl Strategy<Value = Game> {
 
 /// Under the built-in rules, with damage that varies continuously.
 pub fn continuous() -> impl Strategy<Value = Game> {
-    let extras = &["armor: 1", "evasion: 25%", "stun_chance: 20%", "crit_chance: 20%", "poison_chance: 30%, poison_turns: 1"];
+    let extras =
+        &["armor: 1", "evasion: 25%", "stun_chance: 20%", "crit_chance: 20%", "poison_chance: 30%, poison_turns: 1"];
     let fighter = || (6..12, 4..7, select(&[25, 50][..]), select(&extras[..]));
     [fighter(), fighter()].prop_map(|fighters| {
         let declared = |(name, (hp, damage, variance, extra))| {

@@ -16,7 +16,8 @@ use games::Game;
 const TRIALS: u32 = 3_000;
 
 fn config(cases: u32) -> Config {
-    let usual = Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 40, ..Config::default() };
+    let usual =
+        Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 40, ..Config::default() };
     // `PROPTEST_CASES` asks for a longer hunt.
     if std::env::var_os("PROPTEST_CASES").is_some() { usual } else { Config { cases, ..usual } }
 }
@@ -54,9 +55,14 @@ fn is_close(a: &Value, b: &Value, tolerance: f64) -> bool {
 fn shortcuts_change_nothing(game: &Game) {
     let script = game.script(str::to_owned) + games::LATER_FIELDS;
     for (quick, plain) in reports(&script, true).iter().zip(reports(&script, false)) {
-        let tolerance = if quick.accuracy == Accuracy::Exact && plain.accuracy == Accuracy::Exact { 1e-9 } else { 4e-3 };
+        let tolerance =
+            if quick.accuracy == Accuracy::Exact && plain.accuracy == Accuracy::Exact { 1e-9 } else { 4e-3 };
         let all = |report: &Report| {
-            let fields = report.fields.iter().filter(|(name, _)| *name != "error").map(|(name, value)| (name.clone(), value.clone()));
+            let fields = report
+                .fields
+                .iter()
+                .filter(|(name, _)| *name != "error")
+                .map(|(name, value)| (name.clone(), value.clone()));
             Value::Record(fields.chain([("headline".to_owned(), report.value.clone())]).collect())
         };
         let (quick, query, plain) = (all(quick), plain.place.text(), all(&plain));
