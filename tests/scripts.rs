@@ -34,3 +34,17 @@ fn every_script_passes() {
     let findings: String = scripts.par_iter().map(|script| findings(script)).collect();
     assert!(findings.is_empty(), "\n{findings}");
 }
+
+#[test]
+fn later_runs_build_on_earlier_ones_as_one_script_would() {
+    let mut session = Session::new();
+    let mut run = |script: &str| session.run(script).map_err(|error| error.to_string());
+    run("let n = 1; rules r { attack { n } }; fighter old {}; let roll = d6").unwrap();
+    run("let n = 2; rules r { attack { n } }; fighter new {}").unwrap();
+    assert!(run("n = 3; use opposed; let lost = 1; 1 / 0").is_err());
+    assert!(run("lost").unwrap_err().contains("nothing is named"));
+    assert!(run("roll + roll").unwrap_err().contains("rolled twice"));
+    assert!(run("old vs new").unwrap_err().contains("another declaration"));
+    let checks = "fighter newer {}; assert n == 2 and expect old vs old == 1 and expect new vs newer == 2";
+    run(checks).unwrap().assert_passed();
+}

@@ -2,6 +2,7 @@
 
 use super::Compiler;
 use super::assembler::{Pending, Term};
+use super::entries::bare_number;
 use super::expression::Usage;
 use super::kind::Kind;
 use super::unit::{Local, Setting};
@@ -95,7 +96,7 @@ impl Compiler<'_> {
             }
             _ => {
                 let steps = self.steps(old, path);
-                let whole = self.rebuilt(steps, op, new, span, may_be_live.then_some(&mut stored));
+                let whole = self.rebuilt(steps, change, new, may_be_live.then_some(&mut stored));
                 let new_kind = whole.kind.clone();
                 self.bind(variable, whole, span);
                 new_kind
@@ -122,8 +123,8 @@ impl Compiler<'_> {
         let (mut steps, mut stored) = (self.steps(who, path), Vec::new());
         let inner = steps.split_off(at + 1);
         let op_left = op.filter(|_| inner.is_empty());
-        let new = self.rebuilt(inner, op.filter(|_| op_left.is_none()), new, span, Some(&mut stored));
-        self.store(steps.swap_remove(at).holder, name, op_left, new, span);
+        let new = self.rebuilt(inner, change, new, Some(&mut stored));
+        self.store(steps.swap_remove(at).holder, name, op_left, new, change);
         self.code().join(stored);
     }
 
@@ -143,7 +144,7 @@ impl Compiler<'_> {
             _ => drop(holder.field(name.text)?),
         }
         let stat = holder.schema().and_then(|schema| schema.combatant.get(name.text));
-        match (stat, super::entries::bare_number(change.value)) {
+        match (stat, bare_number(change.value)) {
             (Some(stat), _) if !stat.is_state => Err(stat.not_state()),
             (Some(stat), Some((number, span))) => stat.refuse_bare(change.op, number).map_err(|fault| fault.at(span)),
             _ => Ok(()),
@@ -156,7 +157,7 @@ impl Compiler<'_> {
             return self.emit(Op::Arithmetic(op), [whole, new], Kind::Unknown, change.span);
         }
         let steps = self.steps(whole, change.path);
-        self.rebuilt(steps, change.op, new, change.span, None)
+        self.rebuilt(steps, change, new, None)
     }
 
     fn steps<'e>(&mut self, whole: Term, path: &'e [Suffix]) -> Vec<Step<'e>> {
@@ -183,16 +184,16 @@ impl Compiler<'_> {
     fn rebuilt(
         &mut self,
         steps: Vec<Step>,
-        mut op: Option<Arithmetic>,
+        change: &Change,
         mut new: Term,
-        span: Span,
         mut stored: Option<&mut Vec<Pending>>,
     ) -> Term {
+        let Change { mut op, span, .. } = *change;
         for Step { holder, key, suffix } in steps.into_iter().rev() {
             if let (Some(stored), Some(name)) = (&mut stored, field_of(suffix)) {
                 let is_record = self.emit(Op::IsRecord, [holder.clone()], Kind::Bool, span);
                 let as_record = self.branch(is_record, true, span);
-                self.store(holder.clone(), name, op, new.clone(), span);
+                self.store(holder.clone(), name, op, new.clone(), change);
                 stored.push(self.code().jump(Instruction::Jump, span));
                 self.code().land(as_record);
             }
@@ -206,9 +207,10 @@ impl Compiler<'_> {
         new
     }
 
-    fn store(&mut self, who: Term, stat: Name, op: Option<Arithmetic>, new: Term, span: Span) {
+    fn store(&mut self, who: Term, stat: Name, op: Option<Arithmetic>, new: Term, change: &Change) {
+        let is_bare = bare_number(change.value).is_some();
         self.context.effects.changes_state = true;
-        self.emit(Op::Store { stat: stat.text, op }, [who, new], Kind::Unknown, span);
+        self.emit(Op::Store { stat: stat.text, op, is_bare }, [who, new], Kind::Unknown, change.span);
         self.show_last_line();
     }
 }

@@ -105,7 +105,7 @@ impl Compiler<'_> {
                 (
                     Destination::Ignored,
                     ExprKind::Compare { .. } | ExprKind::Chain { .. } | ExprKind::Postfix { .. },
-                ) if !acts => self.refuse(
+                ) if !acts && !is_miss(expr) => self.refuse(
                     expr.span,
                     fault.hint("this hook acts only through `strike(...)` and assignments such as `self.hp -= 1`"),
                 ),
@@ -314,6 +314,11 @@ impl Compiler<'_> {
         let total = self.code().read(total, Kind::Unknown);
         self.emit(Op::Folded(fold), [total], kind, span)
     }
+}
+
+/// `miss("stunned")` is a fair way for a turn to do nothing.
+fn is_miss(expr: &Expr) -> bool {
+    matches!(parts_of(expr).0.kind, ExprKind::Name(name) if name == "miss")
 }
 
 /// Whether the expression is plainly a roll.

@@ -133,6 +133,8 @@ impl Compiler<'_> {
         let mut terms = vec![self.reach(Origin::Global(slot), Kind::Unknown)];
         for (param, arg) in signature.params.iter().zip(args) {
             terms.push(match param.unrolled {
+                // The dice go into a stat, where they are not rolled with the rest of the expression.
+                true if signature.is_declaration => self.apart(|compiler| compiler.unrolled(arg)),
                 true => self.unrolled(arg),
                 false => self.used_as(arg, if param.usage == Usage::Length { Usage::List } else { param.usage }),
             });
@@ -195,10 +197,7 @@ impl Compiler<'_> {
         use {Function as F, Random as R};
         let mut argument = |(position, arg): (usize, &Expr)| match (op, position) {
             (Op::Mean | Op::Probability, _) => self.apart(|compiler| compiler.die(arg)),
-            (Op::Random(random), _) if random.die() == Some(position) => {
-                self.warn_of_rolled_die(arg);
-                self.die(arg)
-            }
+            (Op::Random(random), _) if random.die() == Some(position) => self.die(arg),
             (Op::Function(F::Len), _) => self.used_as(arg, Usage::Length),
             (Op::Function(F::Sort | F::Reverse | F::Weakest) | Op::Random(R::Pick | R::Reroll), _) => {
                 self.used_as(arg, Usage::List)
@@ -237,6 +236,7 @@ impl Compiler<'_> {
 
     /// An argument that the function rolls as often as it needs.
     fn die(&mut self, expr: &Expr) -> Term {
+        self.warn_of_rolled_die(expr);
         if !self.rolls() || self.rolls_nothing(expr) {
             return self.unrolled(expr);
         }

@@ -58,7 +58,7 @@ impl Compiler<'_> {
                 let items: Vec<Term> = items.iter().map(|item| with_stack(|| self.modifier(item))).collect();
                 self.emit(Op::List, items, Kind::List, expr.span)
             }
-            _ => self.steady(expr),
+            _ => self.apart(|compiler| compiler.steady(expr)),
         }
     }
 

@@ -148,11 +148,13 @@ impl Compiler<'_> {
         let (base, suffixes) = parts_of(without_parentheses(die));
         let ExprKind::Name(name) = base.kind else { return };
         let Some((unit, Local::Variable(variable))) = self.local(name) else { return };
-        let Variable { unrolled, kind, is_from_stat, .. } = &self.units[unit].variables[variable];
+        let Variable { unrolled, kind, is_from_stat, assignable, .. } = &self.units[unit].variables[variable];
         // A variable of unknown kind may be a combatant, whose stats stay unrolled.
-        if !unrolled && (suffixes.is_empty() || *is_from_stat || matches!(kind, Kind::Record | Kind::List)) {
+        let holds_dice = *is_from_stat || matches!(kind, Kind::Record | Kind::List);
+        if !unrolled && !matches!(kind, Kind::Report) && suffixes.len() <= usize::from(holds_dice) {
             let hint = match is_from_stat {
                 true => "loop over positions instead, so that the dice are read from the stat itself".to_owned(),
+                false if !assignable => "loop over positions instead, in a list that is declared `: dice`".to_owned(),
                 false => format!("to keep the dice unrolled, declare it as `{name}: dice`"),
             };
             let warning = Fault::new(format!("`{name}` holds one roll, so it comes out the same each time here"));

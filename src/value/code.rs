@@ -168,6 +168,8 @@ pub enum Op {
     Store {
         stat: Ustr,
         op: Option<Arithmetic>,
+        /// The value is written as a number of 1 or more with no `%`.
+        is_bare: bool,
     },
     Ask(Shared<Request>),
 }

@@ -35,7 +35,12 @@ impl<'a, 'b> Machine<'a, 'b> {
                 };
                 self.read_cell(stage.cast.layout.round_at(), world)
             }
-            (Op::Store { stat, op }, [who, value]) => {
+            (Op::Store { stat, op, is_bare }, [who, value]) => {
+                if let (true, Value::Live(..), Value::Number(number, _)) = (is_bare, who, value)
+                    && let Some(stat) = self.cast()?.field.rules.schema.combatant.get(*stat)
+                {
+                    stat.refuse_bare(*op, *number)?;
+                }
                 self.store(who, *stat, *op, value, world).map(|()| Value::Nothing)
             }
             (Op::Surroundings, _) => Ok(Value::Sheet(self.cast()?.field.clone())),
