@@ -68,6 +68,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status, Diagnostic> {
         return Err(Diagnostic::error(format!("there is no query or test to compare, now or at `{}`", args.revision)));
     }
 
+    Answers::name_matchups(&mut old, &mut new);
     let diff =
         Diff { revision: &args.revision, commit: revision.commit(), files, changes: Changes::between(&old, &new) };
     context.console.print(&match context.format {

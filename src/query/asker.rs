@@ -44,6 +44,7 @@ pub struct Sighting {
     pub span: Span,
     /// The variables of the searches around it, outermost first.
     pub variables: Vec<(String, report::Value)>,
+    pub matchup: Option<String>,
     pub headline: Figure,
 }
 
@@ -108,9 +109,10 @@ impl<'a> Asker<'a> {
         *looseness = to.max(*looseness);
     }
 
-    pub(super) fn sight(&self, span: Span, answer: &Value) {
+    pub(super) fn sight(&self, span: Span, subject: Option<&Value>, answer: &Value) {
         if self.context.wants_sightings {
-            let sighting = Sighting { span, variables: Vec::new(), headline: Looseness::Exact.figure(answer) };
+            let matchup = subject.filter(|subject| matches!(subject, Value::Matchup(_))).map(Value::brief);
+            let sighting = Sighting { span, variables: Vec::new(), matchup, headline: Looseness::Exact.figure(answer) };
             self.heard.borrow_mut().sightings.push(sighting);
         }
     }

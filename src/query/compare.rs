@@ -65,7 +65,7 @@ fn pairing(
     for (name, answer) in &answers {
         let figure = Asker::new(asker.context, Looseness::Exact);
         figure.note_accuracy_of(answer);
-        figure.sight(span, answer);
+        figure.sight(span, None, answer);
         asker.absorb(figure.finish(), || vec![("figure".to_owned(), crate::report::Value::Named((*name).to_owned()))]);
         row.push((name, answer.clone().headline()?));
     }

@@ -47,7 +47,7 @@ impl Host for Asker<'_> {
             (Asks::Query { question, sampled }, [subject, within, times, seed]) => {
                 let trials = sampled.then(|| self.trials(times, seed)).transpose()?;
                 let answer = self.query(*question, subject, rounds(within)?, trials)?;
-                self.sight(request.span, &answer);
+                self.sight(request.span, Some(subject), &answer);
                 answer
             }
             (Asks::Search { goal: Goal::Sweep, variables }, [items @ .., filter, Value::Closure(body)]) => {
@@ -58,7 +58,7 @@ impl Host for Asker<'_> {
                     Goal::Solve => solve::solve(variables[0], &items[0], body, self)?,
                     _ => best::best(*goal, &Space::new(variables, items, filter), body, self)?,
                 };
-                self.sight(request.span, &answer);
+                self.sight(request.span, None, &answer);
                 answer
             }
             (Asks::Compare, _) => compare::compare(args, request.span, self)?,

@@ -55,5 +55,7 @@ pub struct Sighting {
     /// The variables of the loops and searches around it, outermost first. A cell of `compare`
     /// has `attacker`, `defender` and `figure`.
     pub loops: Vec<(String, Value)>,
+    /// Whom it asked about, such as `axe vs Ogre`.
+    pub matchup: Option<String>,
     pub headline: Figure,
 }

@@ -273,7 +273,13 @@ impl<'a> Runner<'a> {
         for sighting in heard.sightings {
             let (place, test) = (self.place(sighting.span), self.test.as_ref().map(|(name, _)| name.clone()));
             let loops = [self.loops(), sighting.variables].concat();
-            (self.listener)(Event::Sighting(Sighting { place, test, loops, headline: sighting.headline }));
+            (self.listener)(Event::Sighting(Sighting {
+                place,
+                test,
+                loops,
+                matchup: sighting.matchup,
+                headline: sighting.headline,
+            }));
         }
         Ok(Stored { value: result.map_err(|fault| fault.via(span, "reached from here"))?, looseness: heard.looseness })
     }

@@ -1,6 +1,6 @@
 //! What one version of some files comes to: every query's answer, and every test's verdict.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -34,6 +34,7 @@ pub struct Found<T> {
     /// The file that was run, which may have imported the one that `place` is in.
     script: Arc<Source>,
     test: Option<String>,
+    matchup: Option<String>,
 }
 
 #[derive(Debug)]
@@ -63,7 +64,8 @@ impl Answers {
         let options = Options { mode: Mode::Run, detail: false, sightings: true, ..options.clone() };
         Engine::new(files, options).run_script(&script, &mut |event| match event {
             Event::Sighting(seen) => {
-                answers.queries.push(finder.found(seen.place, seen.test, seen.loops, seen.headline))
+                let found = finder.found(seen.place, seen.test, seen.loops, seen.headline);
+                answers.queries.push(Found { matchup: seen.matchup, ..found })
             }
             Event::Report(report) => answers.add_printed(&report, &mut finder),
             Event::Verdict(verdict) => answers.verdicts.push(finder.verdict(verdict)),
@@ -97,6 +99,26 @@ impl Answers {
         query.fields = fields.map(|(name, value)| query.field(name, figure(value.clone()))).collect();
     }
 
+    /// A query in a function or a comprehension is asked about many matchups with no loop variable to
+    /// say which. Where either version does that, `matchup` becomes one in both.
+    pub fn name_matchups(old: &mut Self, new: &mut Self) {
+        let identity = |found: &Found<Figure>| (found.wording.tokens.clone(), bindings(&found.loops));
+        let mut repeated = HashSet::new();
+        for version in [&*old, &*new] {
+            let mut first = HashMap::new();
+            for found in version.queries.iter().filter(|found| found.matchup.is_some()) {
+                let asked = (found.place.file(), found.place.range.start, bindings(&found.loops));
+                if *first.entry(asked).or_insert(&found.matchup) != &found.matchup {
+                    repeated.insert(identity(found));
+                }
+            }
+        }
+        for found in old.queries.iter_mut().chain(&mut new.queries).filter(|found| repeated.contains(&identity(found)))
+        {
+            found.loops.extend(found.matchup.clone().map(|matchup| ("matchup".into(), Value::Named(matchup))));
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.queries.is_empty() && self.verdicts.is_empty()
     }
@@ -117,7 +139,7 @@ impl Finder<'_> {
     fn found<T>(&mut self, place: Place, test: Option<String>, loops: Vec<(String, Value)>, result: T) -> Found<T> {
         let text = place.text();
         let wording = self.wordings.entry(text.into()).or_insert_with(|| Wording::of(text)).clone();
-        Found { wording, loops, place, result, fields: Vec::new(), script: self.script.clone(), test }
+        Found { wording, loops, place, result, fields: Vec::new(), script: self.script.clone(), test, matchup: None }
     }
 
     fn verdict(&mut self, verdict: Verdict) -> Found<Standing> {
@@ -130,7 +152,7 @@ impl Finder<'_> {
         let Some(name) = verdict.test.clone() else { return self.found(verdict.place, None, verdict.loops, standing) };
         let wording = Wording::of(&format!("test {}", quoted(&name)));
         let (Verdict { loops, place, .. }, script) = (verdict, self.script.clone());
-        Found { wording, loops, place, result: standing, fields: Vec::new(), script, test: None }
+        Found { wording, loops, place, result: standing, fields: Vec::new(), script, test: None, matchup: None }
     }
 }
 

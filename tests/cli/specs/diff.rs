@@ -94,6 +94,16 @@ fn one_search_does_not_crowd_the_rest_out_of_a_comment() {
 }
 
 #[test]
+fn a_query_in_a_comprehension_is_followed_by_its_matchup() {
+    let scratch = repository("let blows = [expect weapon vs rat for weapon in [sword, axe]]");
+    edit(&scratch, "lib/cast.combat", "damage: 20 }", "damage: 30 }\nattacker club { damage: 20 }");
+    edit(&scratch, "spec.combat", "[sword, axe]", "[club, sword, axe]");
+    let diff = diff(&scratch);
+    assert_eq!(listed(&diff, "moved", &["loops", "old", "new"]), json!([[{ "matchup": "axe vs rat" }, 20, 30]]));
+    assert_eq!(listed(&diff, "added", &["loops", "new"]), json!([[{ "matchup": "club vs rat" }, 20]]));
+}
+
+#[test]
 fn moving_and_reformatting_change_nothing() {
     let scratch = repository("expect sword with { damage += 1, speed: 2 } vs rat\nttk axe vs rat\n");
     fs::remove_file(scratch.path().join("spec.combat")).unwrap();
