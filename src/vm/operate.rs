@@ -135,7 +135,7 @@ impl Machine<'_, '_> {
         if passes_through {
             return Ok(Outcomes::Odds(faces));
         }
-        if self.shortcuts()
+        if self.meter.shortcuts()
             && let Some(faces) = self.lift_over_numbers(op, args, world)?
         {
             return Ok(Outcomes::of(faces));

@@ -229,13 +229,14 @@ impl Machine<'_, '_> {
             }
             Instruction::Pause | Instruction::Await(_) => Ok(Some(onward(path))),
             Instruction::Return(operand) => {
-                let outcomes = match path.fetch(*operand, closure) {
+                let given = path.fetch(*operand, closure);
+                if let Some(watch) = &mut self.watch {
+                    watch.note_return(closure, at.line, &given, &path.world, at.chance);
+                }
+                let outcomes = match given {
                     Value::Pending(faces) => Outcomes::Odds(faces),
                     value => Outcomes::One(value),
                 };
-                if let (Some(watch), Outcomes::One(value)) = (&mut self.watch, &outcomes) {
-                    watch.note_return(closure, at.line, value, &path.world, at.chance);
-                }
                 paths.results.add(outcomes, std::mem::take(&mut path.world), at.chance, self.meter).map(|()| None)
             }
         }
@@ -254,7 +255,7 @@ impl Machine<'_, '_> {
     ) -> Result<Option<u32>> {
         match outcomes {
             Outcomes::One(value) => Ok(Some(place(path, value))),
-            Outcomes::Odds(faces) if may_pend && self.shortcuts() => Ok(Some(place(path, Value::Pending(faces)))),
+            Outcomes::Odds(faces) if may_pend && self.meter.shortcuts() => Ok(Some(place(path, Value::Pending(faces)))),
             outcomes => {
                 paths.alone = false;
                 let split = outcomes.each(std::mem::take(&mut path.world), |value, world, onward| {

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use ustr::Ustr;
 
 use super::Machine;
-use super::world::{Outcomes, World};
+use super::world::{Branch, Outcomes, World};
 use crate::dist::{Tally, both};
 use crate::fault::Result;
 use crate::source::Span;
@@ -60,14 +60,17 @@ impl Default for Watch {
 impl Watch {
     pub(super) fn note_return(&mut self, closure: &Closure, line: u32, value: &Value, world: &World, chance: f64) {
         if closure.code.lines[line as usize].shown.is_some() {
-            self.note(closure, line, Role::Return, in_sight(value, world), chance);
+            self.note_all(closure, line, &Role::Return, &branches_of(value, world), chance);
         }
     }
 
-    fn note(&mut self, closure: &Closure, line: u32, role: Role, value: Value, chance: f64) {
+    fn note_all(&mut self, closure: &Closure, line: u32, role: &Role, branches: &[Branch], chance: f64) {
         let Line { span, shown, .. } = closure.code.lines[line as usize];
-        let spot = Spot { calls: self.calls.clone(), span, role, line, indent: shown.unwrap_or(0) };
-        self.seen.entry(spot).or_default().add(value, both(self.scale, chance));
+        let spot = Spot { calls: self.calls.clone(), span, role: role.clone(), line, indent: shown.unwrap_or(0) };
+        let (values, chance) = (self.seen.entry(spot).or_default(), both(self.scale, chance));
+        branches
+            .iter()
+            .for_each(|branch| values.add(in_sight(&branch.value, &branch.world), both(chance, branch.chance)));
     }
 }
 
@@ -85,7 +88,13 @@ impl Machine<'_, '_> {
         let Some(watch) = &mut self.watch else { return self.operate(op, args, world) };
         let line = &closure.code.lines[number as usize];
         if let Some((assignment, position)) = replaced_operand(&closure.code.lines[number as usize..]) {
-            watch.note(closure, number + assignment as u32, Role::Before, in_sight(&args[position], world), chance);
+            watch.note_all(
+                closure,
+                number + assignment as u32,
+                &Role::Before,
+                &branches_of(&args[position], world),
+                chance,
+            );
         }
         let (role, scale) = (role(line, op, args), watch.scale);
         watch.scale = both(scale, chance);
@@ -94,14 +103,17 @@ impl Machine<'_, '_> {
         let Some(watch) = &mut self.watch else { return outcomes };
         watch.scale = scale;
         watch.calls.pop();
+        let Some(role) = role else { return outcomes };
         let branches = outcomes?.branches(world.clone());
-        if let Some(role) = role {
-            for branch in &branches {
-                let value = in_sight(&branch.value, &branch.world);
-                watch.note(closure, number, role.clone(), value, both(chance, branch.chance));
-            }
-        }
+        watch.note_all(closure, number, &role, &branches, chance);
         Ok(Outcomes::from_branches(branches, world))
+    }
+}
+
+fn branches_of(value: &Value, world: &World) -> Vec<Branch> {
+    match value.clone() {
+        Value::Pending(faces) => Outcomes::Odds(faces).branches(world.clone()),
+        value => Outcomes::One(value).branches(world.clone()),
     }
 }
 

@@ -6,9 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::summary::{chance_of, in_words};
 use crate::dist::Dist;
-use crate::report::Working;
+use crate::report::{Working, script_line};
 use crate::source::Span;
-use crate::syntax::{self, Class};
 use crate::value::{Shared, Sheet, Value, with_stack};
 use crate::vm::{Role, Spot};
 
@@ -216,7 +215,7 @@ impl<'a> Outline<'a> {
                 done = span.end;
             }
         }
-        on_one_line(&(text + &(self.quote)(Span { start: done, ..spot.span })))
+        script_line(&(text + &(self.quote)(Span { start: done, ..spot.span })))
     }
 }
 
@@ -227,15 +226,4 @@ fn holds(outer: Span, inner: Span) -> bool {
 fn reached(chance: f64, at: Nesting) -> Option<f64> {
     const ROUNDING: f64 = 1e-12;
     (!at.in_loop && chance < 1.0 + ROUNDING).then_some(if chance > 1.0 - ROUNDING { 1.0 } else { chance })
-}
-
-/// Without its comments.
-fn on_one_line(script: &str) -> String {
-    let (mut line, mut done) = (String::new(), 0);
-    for token in syntax::tokens(script).into_iter().filter(|it| !matches!(it.class, Class::Comment | Class::Newline)) {
-        line.extend((token.range.start > done && done > 0).then_some(' '));
-        done = token.range.end;
-        line += &script[token.range];
-    }
-    line
 }
