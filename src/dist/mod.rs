@@ -42,6 +42,15 @@ pub fn share(yes: f64, no: f64) -> f64 {
     }
 }
 
+/// A sum whose rounding does not grow with the number of terms (Neumaier's).
+pub fn sum(terms: impl Iterator<Item = f64>) -> f64 {
+    let (total, lost) = terms.fold((0.0, 0.0), |(total, lost): (f64, f64), term| {
+        let (large, small) = if total.abs() >= term.abs() { (total, term) } else { (term, total) };
+        (total + term, lost + ((large - (total + term)) + small))
+    });
+    if total.is_finite() { total + lost } else { total }
+}
+
 /// Refuses a distribution of `values` entries, of `bytes` each, that would pass a limit.
 #[inline]
 pub fn make_room(values: u64, bytes: usize, meter: &Meter) -> Result<()> {

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{Dist, merged};
+use super::{Dist, merged, sum};
 use crate::num::Num;
 
 /// One value when the ends are equal, else all values between them, evenly.
@@ -64,9 +64,9 @@ impl Spread {
             kept.1 += if next.0 == kept.0 { next.1 } else { 0.0 };
             next.0 == kept.0
         });
-        let total: f64 = pieces.iter().map(|piece| piece.1).sum();
+        let total = sum(pieces.iter().map(|piece| piece.1));
         pieces.iter_mut().for_each(|piece| piece.1 /= total);
-        let average = |of: &dyn Fn(Piece) -> f64| pieces.iter().map(|&(piece, chance)| of(piece) * chance).sum::<f64>();
+        let average = |of: &dyn Fn(Piece) -> f64| sum(pieces.iter().map(|&(piece, chance)| of(piece) * chance));
         let mut mean = average(&|piece| piece.middle().to_f64());
         // A second pass takes out most of the first one's rounding, so that 2d6 comes to 7.
         if mean.is_finite() {
@@ -90,7 +90,8 @@ impl Spread {
     /// The least value with at least half the chance at or below it.
     pub fn median(&self) -> Num {
         const HALF: f64 = 0.5 - 1e-12;
-        let up_to = |bound| self.pieces.iter().map(|(piece, chance)| piece.split_at(bound).0 * chance).sum::<f64>();
+        let up_to = |bound| self.pieces.iter().map(move |(piece, chance)| piece.split_at(bound).0 * chance);
+        let up_to = |bound| sum(up_to(bound));
         let mut ends: Vec<Num> = self.pieces.iter().flat_map(|(piece, _)| [piece.low, piece.high]).collect();
         ends.sort_by(|a, b| a.order(*b));
         ends.dedup();

@@ -25,6 +25,8 @@ pub struct Course {
     graph: Graph,
     start: Mass,
     route: Route,
+    /// Where [`Course::history`] left off, and the most chance that it dropped from any state.
+    followed: Option<(History, Mass, f64)>,
 }
 
 enum Route {
@@ -155,7 +157,7 @@ impl Course {
             Route::Swept(tail) => summary(&tail.0, &tail.1),
             Route::Split(duel) => (duel.endings, duel.history.mean_rounds(), false),
         };
-        Ok(Self { fight, endings, mean_rounds, can_stall, tables, graph, start, route })
+        Ok(Self { fight, endings, mean_rounds, can_stall, tables, graph, start, route, followed: None })
     }
 
     fn sweep(graph: &Graph, ready: &Part, tables: &mut Tables, meter: &Meter) -> Result<Option<(Route, f64)>> {
@@ -181,10 +183,17 @@ impl Course {
             Route::Swept(_) => &[],
         };
         let Self { graph, tables, .. } = self;
-        let (mut mass, ending) = (self.start.clone(), self.endings.ended());
-        let set_up = graph.play_on(&mut mass, tables, meter)?;
-        let mut history = History { rounds: vec![Endings::of(graph, &set_up)], later: 0.0 };
-        let mut seen = history.rounds[0].ended() > 0.0;
+        let ending = self.endings.ended();
+        let negligible = ending * leftover.min(1e-6) * 1e-12;
+        let (mut history, mut mass) = match self.followed.take() {
+            Some((history, mass, dropped)) if dropped <= negligible => (history, mass),
+            _ => {
+                let mut mass = self.start.clone();
+                let set_up = graph.play_on(&mut mass, tables, meter)?;
+                (History { rounds: vec![Endings::of(graph, &set_up)], later: 0.0 }, mass)
+            }
+        };
+        let mut seen = history.total().ended() > 0.0;
         loop {
             if !trapped.is_empty() {
                 mass.take(|node| trapped.get(node as usize) == Some(&true));
@@ -192,13 +201,14 @@ impl Course {
             let left = mass.total();
             if ending == 0.0 || left == 0.0 || seen && left <= leftover * ending {
                 history.later = left.min(ending);
+                self.followed = Some((history.clone(), mass, negligible));
                 return Ok(history);
             }
             if history.rounds.len() > limits::ROUNDS as usize {
                 return Err(too_many_rounds());
             }
             if seen && meter.shortcuts() {
-                mass.prune(ending * leftover.min(1e-6) * 1e-12);
+                mass.prune(negligible);
             }
             let ended = play_round(graph, &mut mass, tables, meter)?;
             seen |= !ended.is_empty();

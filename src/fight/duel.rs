@@ -27,6 +27,17 @@ pub(super) struct Duel {
     within: Option<u32>,
     /// Which endings can happen, at least as far as the halves alone can tell.
     possible: Endings,
+    /// Gathered on the way, unless that was too dear.
+    finals: Option<Finals>,
+}
+
+/// The states that the two halves can be left in.
+#[derive(Default)]
+struct Finals {
+    /// The side that fell ends in few states. For each of them, the chances of the other side's.
+    joint: IndexMap<(usize, u32), Mass, FxBuildHasher>,
+    unfinished: [Part; 2],
+    steps: u64,
 }
 
 struct Half {
@@ -94,7 +105,7 @@ impl Duel {
             Half { tables: Tables::new(half), graph, start, rolled: groups[side].clone() }
         });
         let (endings, history, possible) = Default::default();
-        Some(Duel { endings, history, halves, leads, within, possible })
+        Some(Duel { endings, history, halves, leads, within, possible, finals: None })
     }
 
     fn run(&mut self, meter: &Meter) -> Result<bool> {
@@ -102,7 +113,10 @@ impl Duel {
             return Ok(false);
         }
         let mut history = History { rounds: vec![Endings::default()], later: 0.0 };
-        let left = self.play(meter, &mut |round, (weight, [first, second], ending)| {
+        let mut finals = Some(Finals::default());
+        let left = self.play(meter, &mut |round, meeting @ (weight, [first, second], ending)| {
+            finals.take_if(|finals| finals.steps + Finals::steps_for(meeting) > meter.nominal() / 4);
+            finals.iter_mut().for_each(|finals| finals.add(meeting));
             history.rounds.resize(round + 1, Endings::default());
             if ending.is_some() {
                 history.rounds[round].add(ending, both(weight, both(total(first), total(second))));
@@ -117,7 +131,7 @@ impl Duel {
             self.endings.unfinished = self.possible.unfinished.min(left);
             history.later = left;
         }
-        self.history = history;
+        (self.history, self.finals) = (history, finals);
         Ok(true)
     }
 
@@ -231,23 +245,16 @@ impl Duel {
     }
 
     pub fn finals(&mut self, meter: &Meter, visit: &mut dyn FnMut(&[Cell], f64) -> Result<()>) -> Result<()> {
-        // The side that fell ends in few states. For each of them, the chances of the other side's.
-        let mut joint: IndexMap<(usize, u32), Mass, FxBuildHasher> = IndexMap::default();
-        let mut unfinished: [Part; 2] = Default::default();
-        self.play(meter, &mut |_, (weight, parts, ending)| {
-            let Some(ending) = ending else {
-                unfinished = parts.map(Vec::clone);
-                return Ok(());
-            };
-            let fallen = usize::from(ending == Ending::Win);
-            for &(node, chance) in parts[fallen] {
-                meter.spend(2 * parts[1 - fallen].len() as u64)?;
-                let others = joint.entry((fallen, node)).or_default();
-                parts[1 - fallen].iter().for_each(|&(other, share)| others.add(other, weight * chance * share));
+        let Finals { joint, unfinished, .. } = match self.finals {
+            Some(ref finals) => finals,
+            None => {
+                let mut finals = Finals::default();
+                self.play(meter, &mut |_, meeting| {
+                    meter.spend(Finals::steps_for(meeting)).map(|()| finals.add(meeting))
+                })?;
+                self.finals.insert(finals)
             }
-            Ok(())
-        })?;
-
+        };
         let mut from_second = self.halves[1].changes();
         from_second.insert(1);
         let mut cells = Vec::new();
@@ -257,7 +264,7 @@ impl Duel {
             from_second.iter().for_each(|&cell| cells[cell] = self.halves[1].graph.cells(nodes[1])[cell]);
             visit(&cells, chance)
         };
-        for ((fallen, node), others) in joint {
+        for (&(fallen, node), others) in joint {
             for (other, chance) in others.part() {
                 join(if fallen == 0 { [node, other] } else { [other, node] }, chance)?;
             }
@@ -266,6 +273,25 @@ impl Duel {
             unfinished[1].iter().try_for_each(|&(second, share)| join([first, second], both(chance, share)))?;
         }
         Ok(())
+    }
+}
+
+impl Finals {
+    fn steps_for((_, [first, second], ending): Meeting) -> u64 {
+        if ending.is_some() { 2 * first.len() as u64 * second.len() as u64 } else { 0 }
+    }
+
+    fn add(&mut self, meeting @ (weight, parts, ending): Meeting) {
+        let Some(ending) = ending else {
+            self.unfinished = parts.map(Vec::clone);
+            return;
+        };
+        self.steps += Self::steps_for(meeting);
+        let fallen = usize::from(ending == Ending::Win);
+        for &(node, chance) in parts[fallen] {
+            let others = self.joint.entry((fallen, node)).or_default();
+            parts[1 - fallen].iter().for_each(|&(other, share)| others.add(other, weight * chance * share));
+        }
     }
 }
 

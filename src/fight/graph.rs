@@ -1,6 +1,7 @@
 //! A fight's states and transitions, found as they are needed. Equal states are one node.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
@@ -23,6 +24,8 @@ pub(super) struct Graph {
     chain: Chain,
     /// For each node, its latest edge in, so that a second edge from the same node can join it.
     last_edge: Vec<u32>,
+    /// For each node, a range of nodes that holds all that it leads to.
+    reach: Vec<Range<u32>>,
     held: Held,
 }
 
@@ -45,8 +48,8 @@ pub(super) struct Solution {
 
 impl Graph {
     pub fn new(fight: &Fight) -> Self {
-        let (cells, next, index, chain, last_edge, held) = Default::default();
-        Self { width: fight.layout().width(), cells, next, index, chain, last_edge, held }
+        let (cells, next, index, chain, last_edge, reach, held) = Default::default();
+        Self { width: fight.layout().width(), cells, next, index, chain, last_edge, reach, held }
     }
 
     /// A graph that holds the start of the fight, with all the chance there.
@@ -95,6 +98,7 @@ impl Graph {
         self.next.push(next);
         self.chain.edges.push(0..0);
         self.last_edge.push(u32::MAX);
+        self.reach.push(node..node);
         node
     }
 
@@ -108,6 +112,8 @@ impl Graph {
                 let first = self.chain.targets.len() as u32;
                 self.add_edges(&tables.fight, &table, &cells, (stage, act), meter)?;
                 self.chain.edges[node as usize] = first..self.chain.targets.len() as u32;
+                let targets = || self.chain.targets[first as usize..].iter().copied();
+                self.reach[node as usize] = targets().min().unwrap_or(0)..targets().max().map_or(0, |last| last + 1);
                 Ok(())
             }
             _ => Ok(()),
@@ -150,7 +156,7 @@ impl Graph {
             self.chain.targets.push(to);
             self.chain.chances.push(chance);
             // Solving takes a few more words for each node.
-            let per_node = size_of::<Next>() + 56;
+            let per_node = size_of::<Next>() + 64;
             let bytes = self.chain.bytes() + (size_of_val(&*self.cells) + self.next.len() * per_node) as u64;
             self.held.resize(if self.chain.targets.len() < u32::MAX as usize { bytes } else { u64::MAX }, meter)
         })
@@ -226,18 +232,29 @@ impl Graph {
     }
 
     fn step(&mut self, from: &Part, mass: &mut Mass, tables: &mut Tables, meter: &Meter) -> Result<()> {
-        from.iter().try_for_each(|&(node, _)| self.expand(node, tables, meter))?;
+        let (mut first, mut end, mut edges) = (u32::MAX, 0, 0);
+        for &(node, _) in from {
+            self.expand(node, tables, meter)?;
+            let reach = &self.reach[node as usize];
+            (first, end) = (first.min(reach.start), end.max(reach.end));
+            edges += self.chain.edges[node as usize].len();
+        }
+        meter.spend((edges + 12 * from.len()) as u64)?;
         mass.chances.resize(self.next.len(), 0.0);
+        let (chances, occupied) = (&mut mass.chances[..], &mut mass.occupied);
+        // Where the chance lies close together, one look afterwards finds the nodes that it has reached.
+        if (first..end).len() <= edges {
+            for &(node, chance) in from {
+                self.chain.leaving(node as usize).for_each(|(to, onward)| chances[to] += chance * onward + TINY);
+            }
+            occupied.retain(|node| !(first..end).contains(node));
+            occupied.extend((first..end).filter(|&node| chances[node as usize] > 0.0));
+            return Ok(());
+        }
         for &(node, chance) in from {
-            let edges = self.chain.leaving(node as usize);
-            meter.spend(edges.len() as u64 + 12)?;
-            for (to, onward) in edges {
-                let there = &mut mass.chances[to];
-                if *there == 0.0 {
-                    mass.occupied.push(to as u32);
-                    *there = TINY;
-                }
-                *there += chance * onward;
+            for (to, onward) in self.chain.leaving(node as usize) {
+                occupied.extend((chances[to] == 0.0).then_some(to as u32));
+                chances[to] += chance * onward + TINY;
             }
         }
         Ok(())
@@ -254,8 +271,15 @@ impl Mass {
     }
 
     pub fn take(&mut self, mut wanted: impl FnMut(u32) -> bool) -> Part {
-        let taken = self.occupied.extract_if(.., |node| wanted(*node));
-        taken.map(|node| (node, std::mem::take(&mut self.chances[node as usize]))).collect()
+        let mut taken = Vec::with_capacity(self.occupied.len());
+        self.occupied.retain(|&node| {
+            let wanted = wanted(node);
+            if wanted {
+                taken.push((node, std::mem::take(&mut self.chances[node as usize])));
+            }
+            !wanted
+        });
+        taken
     }
 
     /// Drops the nodes whose chance is under `least`.

@@ -44,7 +44,12 @@ impl<T> Default for Memo<T> {
 impl<T> Memo<T> {
     #[inline(always)]
     pub fn find(&self, act: Act, cells: &[Cell], layout: &Layout, codec: &Codec) -> Option<usize> {
-        let mut link = *self.roots.get(root(act, cells, layout))?;
+        self.find_from(root(act, cells, layout), cells, layout, codec)
+    }
+
+    #[inline(always)]
+    pub fn find_from(&self, root: usize, cells: &[Cell], layout: &Layout, codec: &Codec) -> Option<usize> {
+        let mut link = *self.roots.get(root)?;
         loop {
             let fork = match link {
                 Link::Leaf(leaf) => return Some(leaf as usize),
@@ -94,14 +99,17 @@ impl<T> Memo<T> {
     }
 }
 
+/// Which tree holds the act's next step.
 #[inline(always)]
-fn root(act: Act, cells: &[Cell], layout: &Layout) -> usize {
+pub(super) fn root(act: Act, cells: &[Cell], layout: &Layout) -> usize {
     2 * act.index() + usize::from(cells[layout.resume_at()].is_positive())
 }
 
 /// The exact driver's source of tables.
 pub(super) struct Tables {
     pub fight: Arc<Fight>,
+    /// A copy, which is quicker to reach.
+    layout: Layout,
     memo: Memo<Arc<Table>>,
     bytes: u64,
     held: Held,
@@ -116,7 +124,15 @@ impl Tables {
 
     pub fn new(fight: Arc<Fight>) -> Self {
         let (read, changed) = Default::default();
-        Self { fight, memo: Memo::default(), bytes: 0, held: Held::default(), read, changed }
+        Self {
+            layout: fight.layout().clone(),
+            fight,
+            memo: Memo::default(),
+            bytes: 0,
+            held: Held::default(),
+            read,
+            changed,
+        }
     }
 
     pub fn get(&mut self, act: Act, cells: &[Cell], meter: &Meter) -> Result<Arc<Table>> {
@@ -133,9 +149,9 @@ impl Tables {
     }
 
     /// Which kept table serves this state, unless tables are not being kept.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, act: Act, cells: &[Cell], meter: &Meter) -> Result<Option<usize>> {
-        match self.memo.find(act, cells, self.fight.layout(), &self.fight.codec) {
+        match self.memo.find(act, cells, &self.layout, &self.fight.codec) {
             None if self.keeps_tables(meter) => self.learn(act, cells, meter).map(Some),
             found => Ok(found),
         }
@@ -151,6 +167,7 @@ impl Tables {
         meter.shortcuts() && self.fight.layout().owners.is_some() && self.bytes < room
     }
 
+    #[cold]
     fn learn(&mut self, act: Act, cells: &[Cell], meter: &Meter) -> Result<usize> {
         let layout = self.fight.layout();
         let mut scene = Scene::new(act, layout, &self.fight.codec, cells).recording();
@@ -160,7 +177,7 @@ impl Tables {
             match probe {
                 // Whoever takes a turn was standing as it began, so this tells nothing of others' doing.
                 Probe::Standing(who) if act == Act::Turn(who) => {}
-                Probe::Cell(cell) | Probe::Standing(cell) => self.read.extend([cell]),
+                Probe::Cell(cell) | Probe::Against(cell, _) | Probe::Standing(cell) => self.read.extend([cell]),
                 Probe::Front(side) | Probe::Weakest(side) => self.read.extend(layout.side(side)),
             }
         }

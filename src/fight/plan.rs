@@ -111,6 +111,15 @@ impl Fight {
         self.battle.layout()
     }
 
+    /// Whether, until someone falls or rises, the same act follows each stage and only the round changes on the way.
+    pub(super) fn repeats_itself(&self) -> bool {
+        !self.layout().simultaneous && !matches!(self.layout().order, Order::EachRound(_))
+    }
+
+    pub(super) fn stages(&self) -> usize {
+        self.stages.len()
+    }
+
     /// The state before the set-up.
     pub(super) fn reset(&self, cells: &mut Vec<Cell>) {
         let layout = self.layout();

@@ -4,7 +4,6 @@
 //! The rest of the state is a *mode*. Whenever someone's `hp` runs out, the plain graph takes over.
 
 use indexmap::{IndexMap, IndexSet};
-use num_integer::Integer;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
@@ -62,6 +61,7 @@ pub(super) fn sweep(graph: &Graph, ready: &Part, tables: &mut Tables, meter: &Me
 struct Plane<'a> {
     fight: &'a Fight,
     units_per_hp: i64,
+    is_immortal: [bool; 2],
     /// The most `hp`, in units, that each combatant starts with.
     size: [usize; 2],
     modes: Vec<Mode>,
@@ -95,6 +95,11 @@ struct Moves {
     exit: f64,
     /// Equal for moves that circulate in the same way.
     loop_number: usize,
+    /// The most that each `hp` falls.
+    deepest: [usize; 2],
+    /// For points at the depth `aimed_from`: where each fall lands, less the second's `hp`, and its chance.
+    aims: Dist<usize>,
+    aimed_from: Option<usize>,
 }
 
 struct Fall {
@@ -110,6 +115,7 @@ impl<'a> Plane<'a> {
         Self {
             fight,
             units_per_hp,
+            is_immortal: [0, 1].map(|who| fight.layout().is_immortal(who)),
             size: [1; 2],
             modes,
             mode_numbers,
@@ -127,7 +133,7 @@ impl<'a> Plane<'a> {
         let mut starts = Vec::new();
         for &(node, chance) in ready {
             let cells = graph.cells(node);
-            let at = |who: usize| if self.fight.layout().is_immortal(who) { Ok(1) } else { self.units(cells[who], 1) };
+            let at = |who: usize| if self.is_immortal[who] { Ok(1) } else { self.units(cells[who], 1) };
             let at = [at(0)?, at(1)?];
             self.size = [self.size[0].max(at[0]), self.size[1].max(at[1])];
             starts.push((at, self.mode(cells.to_vec(), graph.next[node as usize])?, chance));
@@ -195,9 +201,10 @@ impl<'a> Plane<'a> {
             return Ok(false);
         }
         let x = self.size[0] - depth;
+        let hp = [self.hp_cell(0, x as i64), self.hp_cell(1, y as i64)];
         moves.clear();
         while let Some(&mode) = present.get(moves.len()) {
-            let number = self.moves_at(mode, [x, y], tables, meter)?;
+            let number = self.moves_at(mode, hp, tables, meter)?;
             moves.push(number);
             for (mode, _) in &self.moves[number].stays {
                 if !present.contains(mode) {
@@ -208,26 +215,54 @@ impl<'a> Plane<'a> {
         circulation.update(&self.moves, meter)?;
 
         let Circulation { present, inflow, moves, visits, .. } = circulation;
-        let all_moves = std::mem::take(&mut self.moves);
+        let mut steps = 0;
         for (place, (&mode, &number)) in present.iter().zip(moves.iter()).enumerate() {
             let arriving = inflow.iter().zip(visits.iter()).map(|(chance, visits)| chance * visits[place]);
             let visits = arriving.sum::<f64>().max(TINY);
             if matches!(self.modes[mode].next, Next::Act { opens: true, .. }) {
                 *rounds += visits;
             }
-            meter.spend(2 * all_moves[number].falls.len() as u64 + 20)?;
-            for &Fall { by, mode, landing, chance } in &all_moves[number].falls {
-                if by[0] < x && by[1] < y {
-                    let row = self.row(mode, depth + by[0], meter)?;
-                    self.rows[row + y - by[1]] += visits * chance;
-                } else {
-                    let hp = [x as i64 - by[0] as i64, y as i64 - by[1] as i64];
-                    *self.fallen.entry((landing, hp)).or_insert(0.0) += visits * chance;
-                }
+            let Moves { falls, deepest, aimed_from, .. } = &self.moves[number];
+            steps += falls.len() as u64 + 20;
+            if deepest[0] >= x || deepest[1] >= y {
+                self.fall_near_edge(number, [x, y], visits, meter)?;
+                continue;
+            }
+            if *aimed_from != Some(depth) {
+                self.aim(number, depth, meter)?;
+            }
+            let rows = &mut self.rows[y..];
+            self.moves[number].aims.iter().for_each(|&(at, chance)| rows[at] += visits * chance);
+        }
+        meter.spend(steps)?;
+        Ok(true)
+    }
+
+    fn aim(&mut self, number: usize, depth: usize, meter: &Meter) -> Result<()> {
+        self.moves[number].aims.clear();
+        for fall in 0..self.moves[number].falls.len() {
+            let Fall { by, mode, chance, .. } = self.moves[number].falls[fall];
+            let row = self.row(mode, depth + by[0], meter)?;
+            self.moves[number].aims.push((row - by[1], chance));
+        }
+        self.moves[number].aimed_from = Some(depth);
+        Ok(())
+    }
+
+    /// For a point from which someone's `hp` can run out.
+    fn fall_near_edge(&mut self, number: usize, [x, y]: [usize; 2], visits: f64, meter: &Meter) -> Result<()> {
+        meter.spend(4 * self.moves[number].falls.len() as u64)?;
+        for fall in 0..self.moves[number].falls.len() {
+            let Fall { by, mode, landing, chance } = self.moves[number].falls[fall];
+            if by[0] < x && by[1] < y {
+                let row = self.row(mode, self.size[0] - x + by[0], meter)?;
+                self.rows[row + y - by[1]] += visits * chance;
+            } else {
+                let hp = [x as i64 - by[0] as i64, y as i64 - by[1] as i64];
+                *self.fallen.entry((landing, hp)).or_insert(0.0) += visits * chance;
             }
         }
-        self.moves = all_moves;
-        Ok(true)
+        Ok(())
     }
 
     #[inline(always)]
@@ -264,10 +299,10 @@ impl<'a> Plane<'a> {
 
     #[inline]
     fn hp_cell(&self, who: usize, units: i64) -> Cell {
-        match units.div_rem(&self.units_per_hp) {
-            _ if self.fight.layout().is_immortal(who) => Cell::ZERO,
-            (whole, 0) => Cell::int(whole as i32),
-            _ => self.fight.codec.encode(Num::ratio(units.into(), self.units_per_hp.into())),
+        match self.units_per_hp {
+            _ if self.is_immortal[who] => Cell::ZERO,
+            1 => Cell::int(units as i32),
+            per_hp => self.fight.codec.encode(Num::ratio(units.into(), per_hp.into())),
         }
     }
 
@@ -291,8 +326,7 @@ impl<'a> Plane<'a> {
     }
 
     #[inline]
-    fn moves_at(&mut self, mode: usize, at: [usize; 2], tables: &mut Tables, meter: &Meter) -> Result<usize, Stop> {
-        let hp = [0, 1].map(|who| self.hp_cell(who, at[who] as i64));
+    fn moves_at(&mut self, mode: usize, hp: [Cell; 2], tables: &mut Tables, meter: &Meter) -> Result<usize, Stop> {
         let Mode { cells, next: Next::Act { act, .. }, moves, .. } = &mut self.modes[mode] else {
             return Err(Stop::Unsuited);
         };
@@ -319,7 +353,7 @@ impl<'a> Plane<'a> {
                     cell if edit.adds && !self.fight.codec.decode(cells[cell]).is_point() => {
                         return Err(Stop::Unsuited);
                     }
-                    _ => edit.apply(&mut cells, &self.fight.codec),
+                    _ => _ = edit.apply(&mut cells, &self.fight.codec),
                 }
             }
             cells[..2].fill(Cell::ZERO);
@@ -335,7 +369,8 @@ impl<'a> Plane<'a> {
         let (stays, exit) = (merged(stays), falls.iter().map(|fall| fall.chance).sum::<f64>());
         let signature = stays.iter().map(|(mode, chance)| (*mode, chance.to_bits())).collect();
         let loop_number = self.loops.insert_full((from, signature, exit.to_bits())).0;
-        self.moves.push(Moves { stays, falls, exit, loop_number });
+        let deepest = [0, 1].map(|who| falls.iter().map(|fall| fall.by[who]).max().unwrap_or(0));
+        self.moves.push(Moves { stays, falls, exit, loop_number, deepest, aims: Vec::new(), aimed_from: None });
         let moves = &mut self.modes[from].moves;
         moves.resize(moves.len().max(table + 1), None);
         moves[table] = Some(self.moves.len() - 1);

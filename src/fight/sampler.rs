@@ -1,20 +1,26 @@
 //! The sampling driver: plays fights by chance, drawing from tables where it has learnt them.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
 use super::attack::Blow;
 use super::battle::Act;
-use super::memo::Memo;
+use super::memo::{Memo, root};
 use super::plan::{Ending, Fight, Next, too_many_rounds};
 use super::scene::Scene;
 use crate::fault::{Cause, Result};
 use crate::limits;
 use crate::meter::{Budget, Meter};
-use crate::process::{Cell, Merge, Rng, Step, Table, Trials};
+use crate::process::{Cell, Draw, Edit, Merge, Rng, Step, Table, Trials};
+
+/// `None` marks a step that is better played than tabulated.
+type Draws = Memo<Option<Arc<Draw>>>;
 
 /// Plays trials of one fight.
 pub struct Runner<'a> {
     fight: &'a Fight,
-    /// `None` marks a step that is better played than tabulated.
-    tables: &'a Memo<Option<Table>>,
+    tables: &'a Draws,
     rng: &'a mut Rng,
     meter: Meter<'a>,
     /// The state that the last trial left.
@@ -23,6 +29,21 @@ pub struct Runner<'a> {
     unknown: Vec<(Act, Vec<Cell>)>,
     wants_tables: bool,
     log: Option<Vec<Logged>>,
+    /// By stage, what the fight loop last said follows it.
+    follows: Vec<Due>,
+    /// Counts the trials, and the times that someone may have fallen or risen.
+    era: u64,
+}
+
+/// An act that the fight loop has called for.
+#[derive(Clone, Copy)]
+struct Due {
+    stage: usize,
+    act: Act,
+    opens: bool,
+    root: usize,
+    /// While this era lasts, the loop would say the same again.
+    era: u64,
 }
 
 /// One step of a traced fight.
@@ -37,7 +58,9 @@ pub struct Logged {
 /// The tables learnt so far. They change only between batches, and in the order of the trials, so
 /// threads cannot change a result.
 struct Learning {
-    tables: Memo<Option<Table>>,
+    tables: Draws,
+    /// States that differ often have equal tables. Sharing them keeps all in the processor's cache.
+    by_rows: FxHashMap<Vec<(u64, Vec<Edit>)>, Arc<Draw>>,
     steps_left: u64,
     bytes_left: u64,
 }
@@ -52,7 +75,8 @@ pub fn sample<T: Merge>(
     let learns = budget.shortcuts && fight.layout().owners.is_some();
     // Learning may cost about as much as a tenth of playing the trials with no tables.
     let steps_left = if learns { trials.times.saturating_mul(1_000).clamp(1 << 18, 1 << 30) } else { 0 };
-    let mut learning = Learning { tables: Memo::default(), steps_left, bytes_left: 48 << 20 };
+    let mut learning =
+        Learning { tables: Memo::default(), by_rows: FxHashMap::default(), steps_left, bytes_left: 48 << 20 };
     let mut seen = T::default();
     let chunk = |learning: &Learning, rng: &mut Rng, count: u64| {
         let mut runner = Runner::new(fight, &learning.tables, rng, budget);
@@ -88,60 +112,113 @@ impl Learning {
         // An error here may lie on a branch that no trial takes, so it is left for a trial to meet.
         let table = match fight.battle.tabulate(act, &mut scene, &meter) {
             Err(fault) if fault.cause == Cause::Interrupted => return Err(fault),
-            table => table.ok().map(|table| table.padded()),
+            table => table.ok(),
         };
-        self.bytes_left = self.bytes_left.saturating_sub(256 + table.as_ref().map_or(0, Table::bytes));
+        self.bytes_left = self.bytes_left.saturating_sub(256);
         self.steps_left =
             if self.bytes_left == 0 { 0 } else { self.steps_left.saturating_sub(meter.nominal() + 1_000) };
         // A float will hardly come up again.
         if !scene.asked().any(|(_, answer)| answer.is_float()) {
-            self.tables.insert(act, &scene, table);
+            let draw = table.map(|table| self.shared(&table));
+            self.tables.insert(act, &scene, draw);
         }
         Ok(())
+    }
+
+    fn shared(&mut self, table: &Table) -> Arc<Draw> {
+        let mut new = || {
+            self.bytes_left = self.bytes_left.saturating_sub(2 * table.bytes());
+            Arc::new(Draw::new(table))
+        };
+        if table.rows().any(|row| !row.slides.is_empty()) {
+            return new();
+        }
+        let rows = table.rows().map(|row| (row.chance.to_bits(), row.edits.to_vec())).collect();
+        self.by_rows.entry(rows).or_insert_with(new).clone()
     }
 }
 
 impl<'a> Runner<'a> {
-    fn new(fight: &'a Fight, tables: &'a Memo<Option<Table>>, rng: &'a mut Rng, budget: &'a Budget) -> Self {
+    fn new(fight: &'a Fight, tables: &'a Draws, rng: &'a mut Rng, budget: &'a Budget) -> Self {
         let (cells, unknown) = Default::default();
-        Self { fight, tables, rng, meter: budget.meter(), cells, unknown, wants_tables: false, log: None }
+        let follows = vec![Due { stage: 0, act: Act::Order, opens: false, root: 0, era: 0 }; fight.stages()];
+        Self {
+            fight,
+            tables,
+            rng,
+            meter: budget.meter(),
+            cells,
+            unknown,
+            wants_tables: false,
+            log: None,
+            follows,
+            era: 0,
+        }
     }
 
     /// Plays one fight, or only its set-up if that is all that the fight's scope holds. Gives how
     /// it ended, if it did, and the rounds played.
     pub fn play(&mut self, within: Option<u32>) -> Result<(Option<Ending>, u32)> {
-        let (fight, last_round) = (self.fight, within.unwrap_or(limits::ROUNDS));
-        let (layout, codec) = (fight.layout(), &*fight.codec);
-        let mut cells = std::mem::take(&mut self.cells);
+        let (mut cells, mut follows) = (std::mem::take(&mut self.cells), std::mem::take(&mut self.follows));
         self.meter.restart();
-        fight.reset(&mut cells);
-        let (mut next, mut round, mut steps) = (fight.begin(&mut cells), 0, 0);
-        let ending = loop {
-            let (stage, act) = match next {
-                Next::Over(ending) => break Some(ending),
-                Next::Act { opens: true, .. } if round == last_round && within.is_none() => {
-                    return Err(too_many_rounds());
-                }
-                Next::Act { opens: true, .. } if round == last_round => break None,
-                Next::Ready => break None,
+        self.fight.reset(&mut cells);
+        let played = self.play_on(&mut cells, &mut follows, within);
+        (self.cells, self.follows) = (cells, follows);
+        played
+    }
+
+    fn play_on(
+        &mut self,
+        cells: &mut [Cell],
+        follows: &mut [Due],
+        within: Option<u32>,
+    ) -> Result<(Option<Ending>, u32)> {
+        const STEPS_PER_ACT: u64 = 16;
+        let (fight, tables, last_round) = (self.fight, self.tables, within.unwrap_or(limits::ROUNDS));
+        let (layout, codec, repeats) = (fight.layout(), &*fight.codec, fight.repeats_itself());
+        let (resume_at, round_at, combatants) = (layout.resume_at(), layout.round_at(), layout.combatants);
+        let (mut next, mut after, mut round) = (fight.begin(cells), None, 0);
+        self.era += 1;
+        loop {
+            let mut due = match next {
+                Next::Over(ending) => return Ok((Some(ending), round)),
+                Next::Ready => return Ok((None, round)),
                 Next::Act { stage, act, opens } => {
-                    round += u32::from(opens);
-                    (stage, act)
+                    Due { stage, act, opens, root: root(act, cells, layout), era: self.era }
                 }
             };
-            match self.tables.find(act, &cells, layout, codec).map(|leaf| &self.tables.leaves[leaf]) {
-                Some(Some(table)) => table.draw(&mut cells, codec, self.rng),
-                found => self.play_step(act, &mut cells, round, found.is_none())?,
+            // What follows a stage of the set-up is needed only once, and a paused act follows itself.
+            if let Some(stage) = after.filter(|_| repeats && round > 0 && !cells[resume_at].is_positive()) {
+                follows[stage] = due;
             }
-            next = fight.after(layout, stage, act, &mut cells);
-            steps += 1;
-            if steps == 1 << 16 {
-                self.meter.spend(16 * std::mem::take(&mut steps))?;
+            let mut acts = 1;
+            loop {
+                if due.opens {
+                    if round == last_round {
+                        return if within.is_some() { Ok((None, round)) } else { Err(too_many_rounds()) };
+                    }
+                    round += 1;
+                }
+                let crossed = match tables.find_from(due.root, cells, layout, codec).map(|leaf| &tables.leaves[leaf]) {
+                    Some(Some(draw)) => draw.take(cells, combatants, codec, self.rng),
+                    found => self.play_step(due.act, cells, round, found.is_none()).map(|()| true)?,
+                };
+                if crossed {
+                    self.era += 1;
+                    break;
+                }
+                let known = &follows[due.stage];
+                if known.era != self.era || cells[resume_at].is_positive() || acts == 1 << 16 {
+                    break;
+                }
+                (due, acts) = (*known, acts + 1);
+                if due.opens {
+                    cells[round_at] = Cell::index(round as usize + 1);
+                }
             }
-        };
-        self.cells = cells;
-        self.meter.spend(16 * steps)?;
-        Ok((ending, round))
+            self.meter.spend(STEPS_PER_ACT * acts)?;
+            (next, after) = (fight.after(layout, due.stage, due.act, cells), Some(due.stage));
+        }
     }
 
     /// The attack of the first member of `side`, from the state that the set-up left.
@@ -150,7 +227,7 @@ impl<'a> Runner<'a> {
         let (act, mut cells) = (Act::Attack(layout.side(side).start), self.cells.clone());
         loop {
             match self.tables.find(act, &cells, layout, codec).map(|leaf| &self.tables.leaves[leaf]) {
-                Some(Some(table)) => table.draw(&mut cells, codec, self.rng),
+                Some(Some(draw)) => _ = draw.take(&mut cells, 0, codec, self.rng),
                 found => self.play_step(act, &mut cells, 0, found.is_none())?,
             }
             if !cells[layout.resume_at()].is_positive() {
@@ -175,7 +252,7 @@ impl<'a> Runner<'a> {
         let mut logged = self.log.is_some().then(|| (Vec::new(), cells.to_vec()));
         let mut scene = Scene::new(act, battle.layout(), codec, cells);
         let table = battle.sample(act, &mut scene, self.rng, logged.as_mut().map(|(steps, _)| steps), &self.meter)?;
-        table.draw(cells, codec, self.rng);
+        table.rows().for_each(|row| row.take(cells, codec, self.rng));
         if let (Some(log), Some((steps, before))) = (&mut self.log, logged) {
             log.push(Logged { round, act, steps, before, after: cells.to_vec() });
         }

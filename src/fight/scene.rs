@@ -1,17 +1,22 @@
 //! The state as one step sees it, with a record of all that the step asked.
 
+use std::cmp::Ordering;
+
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::battle::{Act, Layout};
 use crate::fault::{Cause, Dropped, Fault, Result};
+use crate::num::Num;
 use crate::process::{Cell, Codec};
 
 /// A question about the state. The less that its answer tells, the more states share a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Probe {
     Cell(usize),
+    /// 0, 1 or 2 as the cell is below, at or above a bound; 3 if it lies on both sides, or is forgotten.
+    Against(usize, Cell),
     /// 1 if the combatant stands, else 0.
     Standing(usize),
     /// The first who stands on a side, counted from 1; 0 if nobody does.
@@ -21,20 +26,38 @@ pub enum Probe {
 }
 
 impl Probe {
-    #[inline]
+    #[inline(always)]
     pub fn answer(self, cells: &[Cell], layout: &Layout, codec: &Codec) -> Cell {
-        let standing = |side| layout.side(side).filter(|&who| layout.is_standing(who, cells));
-        let counted = |who: Option<usize>| Cell::index(who.map_or(0, |who| who + 1));
         match self {
             Probe::Cell(cell) => cells[cell],
+            Probe::Against(cell, bound) => {
+                Cell::int(codec.against(cells[cell], bound).map_or(3, |order| order as i32 + 1))
+            }
             Probe::Standing(who) => Cell::int(layout.is_standing(who, cells).into()),
-            Probe::Front(side) => counted(standing(side).next()),
-            Probe::Weakest(side) => counted(standing(side).reduce(|least, who| {
-                let weaker = layout.is_immortal(least) || codec.is_less(cells[who], cells[least]);
-                if weaker && !layout.is_immortal(who) { who } else { least }
-            })),
+            Probe::Front(side) => counted(layout.side(side).find(|&who| layout.is_standing(who, cells))),
+            Probe::Weakest(side) => counted(weakest(side, cells, layout, codec)),
         }
     }
+}
+
+#[inline]
+fn counted(who: Option<usize>) -> Cell {
+    Cell::index(who.map_or(0, |who| who + 1))
+}
+
+#[inline]
+fn weakest(side: usize, cells: &[Cell], layout: &Layout, codec: &Codec) -> Option<usize> {
+    let members = layout.side(side);
+    if layout.immortal.is_empty()
+        && !layout.simultaneous
+        && let Some(least) = Cell::least_positive(&cells[members.clone()])
+    {
+        return Some(members.start + least).filter(|&who| cells[who].is_positive());
+    }
+    members.filter(|&who| layout.is_standing(who, cells)).reduce(|least, who| {
+        let weaker = layout.is_immortal(least) || codec.is_less(cells[who], cells[least]);
+        if weaker && !layout.is_immortal(who) { who } else { least }
+    })
 }
 
 pub struct Scene<'a> {
@@ -86,6 +109,15 @@ impl<'a> Scene<'a> {
             Cell::FORGOTTEN => Err(forgot(cell, self.layout)),
             value => Ok(value),
         }
+    }
+
+    /// How the cell compares with `bound`, where that can be said without reading it.
+    pub fn against(&mut self, cell: usize, bound: Num) -> Option<Ordering> {
+        let encoded = Some(self.codec.encode(bound))
+            .filter(|encoded| !encoded.is_float() && self.already_read(cell).is_none())?;
+        [Ordering::Less, Ordering::Equal, Ordering::Greater]
+            .get(self.ask(Probe::Against(cell, encoded)).as_index())
+            .copied()
     }
 
     /// What the cell holds, if the step has read it.

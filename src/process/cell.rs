@@ -1,5 +1,6 @@
 //! One number of a process's state, packed into a word.
 
+use std::cmp::Ordering;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -71,6 +72,20 @@ impl Cell {
 
     pub(super) fn is_smear(self) -> bool {
         self.0 & TAG == SMEAR
+    }
+
+    /// The position of the first of the least positive cells, or any position if none is positive.
+    /// `None` unless all are whole.
+    #[inline]
+    pub fn least_positive(cells: &[Cell]) -> Option<usize> {
+        let (mut tags, mut least, mut position) = (0, u64::MAX, 0);
+        for (at, cell) in cells.iter().enumerate() {
+            // Without its sign, a cell that is not positive is larger than any that is.
+            let size = cell.0.wrapping_sub(1) as u64;
+            position = std::hint::select_unpredictable(size < least, at, position);
+            (tags, least) = (tags | cell.0, least.min(size));
+        }
+        (tags & TAG == WHOLE).then_some(position)
     }
 
     /// The sum, if both are whole and it stays in range.
@@ -178,8 +193,25 @@ impl Codec {
         a.plus_whole(b).unwrap_or_else(|| self.sum_slowly(a, b))
     }
 
+    #[cold]
     fn sum_slowly(&self, a: Cell, b: Cell) -> Cell {
         self.encode(self.decode(a).low.plus_cancelling(self.decode(b).low))
+    }
+
+    /// How a cell compares with a single value, unless it lies on both sides of it or is forgotten.
+    #[inline]
+    pub fn against(&self, cell: Cell, bound: Cell) -> Option<Ordering> {
+        if (cell.0 | bound.0) & TAG == WHOLE { Some(cell.cmp(&bound)) } else { self.against_slowly(cell, bound) }
+    }
+
+    fn against_slowly(&self, cell: Cell, bound: Cell) -> Option<Ordering> {
+        let (piece, bound) = (self.decode(cell), self.decode(bound).low);
+        match () {
+            () if cell == Cell::FORGOTTEN => None,
+            () if piece.is_point() => Some(piece.low.compare(bound)),
+            () if piece.high.order(bound).is_le() => Some(Ordering::Less),
+            () => piece.low.order(bound).is_ge().then_some(Ordering::Greater),
+        }
     }
 
     /// Orders cells by their values' middles.

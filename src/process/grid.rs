@@ -87,7 +87,7 @@ impl Codec {
             match cells[cell].plus_whole(edit.amount) {
                 _ if !edit.adds => cells[cell] = edit.amount,
                 Some(sum) => cells[cell] = sum,
-                None if self.decode(cells[cell]).is_point() => edit.apply(cells, self),
+                None if self.decode(cells[cell]).is_point() => cells[cell] = self.sum(cells[cell], edit.amount),
                 None => {
                     let (Piece { low, high }, amount) = (self.decode(cells[cell]), self.decode(edit.amount).low);
                     runs.push(Run { cell, roll: u32::MAX - edit.cell, from: low + amount, to: high + amount });

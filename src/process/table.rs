@@ -1,11 +1,8 @@
 //! Every way that one step can go, as changes to the state.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use super::cell::{Cell, Codec};
-use super::trials::Rng;
-use crate::dist::Alias;
 use crate::num::Num;
 
 #[derive(Debug, Default)]
@@ -13,7 +10,6 @@ pub struct Table {
     rows: Vec<Extent>,
     edits: Vec<Edit>,
     slides: Vec<Slide>,
-    alias: OnceLock<Alias>,
 }
 
 #[derive(Debug)]
@@ -57,11 +53,17 @@ impl Edit {
         Self { cell: cell as u32, adds: false, amount }
     }
 
-    /// For a cell that holds a single value.
-    #[inline]
-    pub fn apply(self, cells: &mut [Cell], codec: &Codec) {
+    /// For a cell that holds a single value. Says whether it crossed 0.
+    #[inline(always)]
+    pub fn apply(self, cells: &mut [Cell], codec: &Codec) -> bool {
         let cell = &mut cells[self.cell as usize];
-        *cell = if self.adds { codec.sum(*cell, self.amount) } else { self.amount };
+        let was_positive = cell.is_positive();
+        *cell = match std::hint::select_unpredictable(self.adds, *cell, Cell::ZERO).plus_whole(self.amount) {
+            Some(whole) => whole,
+            None if self.adds => codec.sum(*cell, self.amount),
+            None => self.amount,
+        };
+        was_positive != cell.is_positive()
     }
 }
 
@@ -103,52 +105,5 @@ impl Table {
     pub fn bytes(&self) -> u64 {
         (size_of::<Self>() + 2 * (size_of_val(&*self.rows) + size_of_val(&*self.edits) + size_of_val(&*self.slides)))
             as u64
-    }
-
-    /// The same table, laid out for drawing: if its rows only add to some cell, every row adds to
-    /// it, if only 0. Rows of one length spare the processor a guess at each draw.
-    pub fn padded(&self) -> Table {
-        const MOST_PADDED_CELLS: usize = 4;
-        let mut added: Vec<u32> = self.edits.iter().filter(|edit| edit.adds).map(|edit| edit.cell).collect();
-        added.sort_unstable();
-        added.dedup();
-        added.truncate(MOST_PADDED_CELLS);
-        let mut padded = Table::default();
-        for row in self.rows() {
-            let changes = |cell| row.edits.iter().any(|e| e.cell == cell) || row.slides.iter().any(|s| s.cell == cell);
-            let padding = added.iter().filter(|&&cell| !changes(cell));
-            let padding = padding.map(|&cell| Edit { cell, adds: true, amount: Cell::ZERO });
-            padded.push(row.chance, row.edits.iter().copied().chain(padding), row.slides);
-        }
-        padded
-    }
-
-    /// Takes the step once, by chance.
-    #[inline]
-    pub fn draw(&self, cells: &mut [Cell], codec: &Codec, rng: &mut Rng) {
-        let index = match self.rows.len() {
-            1 => 0,
-            _ => {
-                let chances = || self.rows.iter().map(|row| row.chance).collect::<Vec<f64>>();
-                self.alias.get_or_init(|| Alias::new(&chances())).pick(rng.bits())
-            }
-        };
-        let Extent { edits, slides, .. } = &self.rows[index];
-        for edit in &self.edits[edits.start as usize..edits.end as usize] {
-            edit.apply(cells, codec);
-        }
-        if !slides.is_empty() {
-            draw_slides(self.row(index).slides, cells, codec, rng);
-        }
-    }
-}
-
-fn draw_slides(slides: &[Slide], cells: &mut [Cell], codec: &Codec, rng: &mut Rng) {
-    for together in slides.chunk_by(|a, b| a.roll == b.roll) {
-        let along = rng.unit();
-        for &Slide { cell, adds, from, to, .. } in together {
-            let amount = codec.encode(Num::float(from.to_f64() + along * (to.to_f64() - from.to_f64())));
-            Edit { cell, adds, amount }.apply(cells, codec);
-        }
     }
 }

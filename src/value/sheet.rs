@@ -128,7 +128,13 @@ impl Sheet {
     pub fn read(&self, name: Ustr) -> Result<Value> {
         let Some(position) = self.table().position(name) else {
             let extra = self.extras.as_ref().and_then(|extras| extras.get(name.as_str()));
-            return extra.cloned().ok_or_else(|| self.no_such_stat(&name));
+            return match extra {
+                Some(Value::Nothing) => {
+                    Err(Fault::new(format!("`{}` has no `{name}`: its cell in the table is empty", self.label))
+                        .because(Cause::MissingStat))
+                }
+                extra => extra.cloned().ok_or_else(|| self.no_such_stat(&name)),
+            };
         };
         match self.get(position)? {
             Value::Nothing => Err(self.lacks(name)),

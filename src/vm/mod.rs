@@ -7,6 +7,7 @@ mod arithmetic;
 mod collections;
 mod compare;
 mod continuous;
+mod gauge;
 mod live;
 mod matchup;
 mod measure;
@@ -133,7 +134,11 @@ impl<'a> Machine<'a, '_> {
 
     /// One operation with dice left unrolled.
     pub fn apply(&mut self, op: &Op, args: &mut [Value]) -> Result<Value> {
-        self.unrolled(|machine| machine.operate(op, args, &mut World::default())?.single())
+        // Outside any call, dice are put off however deep they are: there is no code to run as one roll instead.
+        let depth = std::mem::take(&mut self.depth);
+        let result = self.unrolled(|machine| machine.operate(op, args, &mut World::default())?.single());
+        self.depth = depth;
+        result
     }
 
     /// If the result depends on a roll, it is dice that run the whole closure each time.

@@ -12,7 +12,7 @@ use crate::fault::{Cause, Fault, Result};
 use crate::meter::{INSTRUCTION, STATE};
 use crate::num::Num;
 use crate::syntax::ast::Arithmetic;
-use crate::value::code::Op;
+use crate::value::code::{Fold, Op};
 use crate::value::{Closure, Dice, Shared, Style, Value};
 
 pub(super) type Args = SmallVec<[Value; 3]>;
@@ -145,6 +145,7 @@ impl Machine<'_, '_> {
 
     /// The commonest case, with no worlds to copy: an operator on plain numbers, rolled or not.
     fn lift_over_numbers(&mut self, op: &Op, args: &[Value], world: &mut World) -> Result<Option<Dist<Value>>> {
+        let op = if *op == Op::Fold(Fold::Sum) { &Op::Arithmetic(Arithmetic::Add) } else { op };
         let ([a, b], Op::Arithmetic(_) | Op::Compare(_)) = (args, op) else { return Ok(None) };
         let (Some((a, a_style)), Some((b, b_style))) = (numbers(a), numbers(b)) else { return Ok(None) };
         if let Op::Arithmetic(op @ (Arithmetic::Add | Arithmetic::Subtract)) = op

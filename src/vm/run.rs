@@ -175,7 +175,9 @@ impl Machine<'_, '_> {
             Instruction::Do { to, op, args } => {
                 let mut values: SmallVec<[Value; 3]> =
                     args.iter().map(|&operand| path.fetch(operand, closure)).collect();
+                let gauged = self.gauged(op, &mut values, &closure.code.lines[at.line as usize..], &mut path.world);
                 let outcomes = match self.watch {
+                    _ if let Some(value) = gauged => Outcomes::One(value),
                     None => self.operate(op, &mut values, &mut path.world)?,
                     Some(_) => self.operate_watched(op, &mut values, &mut path.world, closure, at.line, at.chance)?,
                 };
