@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use ustr::Ustr;
-
 use crate::fault::{Fault, Result};
 use crate::fight::{Battle, Brief, Scope};
 use crate::meter::Meter;
 use crate::process::{Cell, Codec};
 use crate::report::Working;
 use crate::value::{Matchup, Value};
+use crate::word::Word;
 
 pub trait Game: Sync {
     /// The rules bound to a matchup. `warn` hears of whatever the answer leaves out.
@@ -24,7 +23,7 @@ pub trait Game: Sync {
     ) -> Result<Vec<Working>>;
 
     /// The outcomes that an attack has under these rules, whether or not it can in this matchup.
-    fn outcome_names(&self, _matchup: &Matchup) -> Vec<Ustr> {
+    fn outcome_names(&self, _matchup: &Matchup) -> Vec<Word> {
         Vec::new()
     }
 
@@ -62,5 +61,5 @@ pub trait Game: Sync {
 pub trait Bout: Battle {
     /// What can change about a combatant besides its `hp`, by name. Those that are stats are set
     /// in a fight's `first` and `second`; `trace` shows all of them.
-    fn state_of(&self, who: usize, cells: &[Cell], codec: &Codec) -> Result<Vec<(Ustr, Value)>>;
+    fn state_of(&self, who: usize, cells: &[Cell], codec: &Codec) -> Result<Vec<(Word, Value)>>;
 }

@@ -31,6 +31,7 @@ mod suggest;
 mod syntax;
 mod value;
 mod vm;
+mod word;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

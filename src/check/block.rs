@@ -1,7 +1,5 @@
 //! The statements of functions, hooks and `if` expressions.
 
-use ustr::Ustr;
-
 use super::Compiler;
 use super::assembler::{Pending, Term};
 use super::assignment::parts_of;
@@ -15,6 +13,7 @@ use crate::source::Span;
 use crate::syntax::ast::{Block, Clause, Expr, ExprKind, If, Param, Statement, StatementKind, Suffix, SuffixKind};
 use crate::value::code::{FUNCTIONS, Fold, Instruction, Op, Register};
 use crate::value::{Value, with_stack};
+use crate::word::Word;
 
 /// Where a block's value goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -248,7 +247,7 @@ impl Compiler<'_> {
     }
 
     /// Starts a loop, and gives the jump out of it and its item.
-    fn open_loop(&mut self, name: Option<Ustr>, list: &Expr) -> (Pending, Term) {
+    fn open_loop(&mut self, name: Option<Word>, list: &Expr) -> (Pending, Term) {
         let (span, term) = (list.span, self.looped_over(list));
         if name.is_none() {
             self.or_refuse(span, term.kind.as_folded());

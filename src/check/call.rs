@@ -2,8 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use ustr::Ustr;
-
 use super::Compiler;
 use super::assembler::{Source, Term};
 use super::expression::{Usage, without_parentheses};
@@ -17,6 +15,7 @@ use crate::source::Span;
 use crate::syntax::ast::{Expr, ExprKind, Hook};
 use crate::value::code::{Asks, FUNCTIONS, Fold, Function, Instruction, Op, Random};
 use crate::value::too_deep;
+use crate::word::Word;
 
 const ANY: usize = usize::MAX;
 
@@ -66,11 +65,11 @@ pub fn built_in_names<'a>() -> impl Iterator<Item = &'a str> {
     BUILT_IN.iter().map(|(name, ..)| *name)
 }
 
-pub fn is_built_in(name: Ustr) -> bool {
+pub fn is_built_in(name: Word) -> bool {
     built_in_names().any(|built_in| name == built_in)
 }
 
-pub fn not_called(name: Ustr, params: &str) -> Fault {
+pub fn not_called(name: Word, params: &str) -> Fault {
     Fault::new(format!("`{name}` is not a value until it is called")).hint(format!("write `{name}({params})`"))
 }
 
@@ -92,7 +91,7 @@ impl Signature {
 }
 
 impl Compiler<'_> {
-    pub(super) fn call(&mut self, name: Ustr, args: &[Expr], name_span: Span, span: Span) -> Term {
+    pub(super) fn call(&mut self, name: Word, args: &[Expr], name_span: Span, span: Span) -> Term {
         let global = self.known.scope.values.get(name).cloned();
         match (self.local(name), global) {
             (Some((_, Local::Inherited(hook, slot))), _) if args.is_empty() => self.inherited(hook, slot, span),
@@ -114,7 +113,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn call_own(&mut self, name: Ustr, slot: Slot, signature: &Signature, args: &[Expr], span: Span) -> Term {
+    fn call_own(&mut self, name: Word, slot: Slot, signature: &Signature, args: &[Expr], span: Span) -> Term {
         let (count, effects) = (signature.params.len(), signature.effects);
         if args.len() != count {
             let usage = format!("{name}({})", signature.listed());
@@ -154,7 +153,7 @@ impl Compiler<'_> {
         result
     }
 
-    fn built_in(&mut self, name: Ustr, args: &[Expr], span: Span) -> Term {
+    fn built_in(&mut self, name: Word, args: &[Expr], span: Span) -> Term {
         if let Some((_, takes, usage)) =
             BUILT_IN.iter().find(|(known, takes, _)| name == *known && !takes.contains(&args.len()))
         {
@@ -246,7 +245,7 @@ impl Compiler<'_> {
     }
 
     /// The name is either fixed, or an expression.
-    fn outcome(&mut self, name: Result<Ustr, &Expr>, damage: Option<&Expr>, span: Span) -> Term {
+    fn outcome(&mut self, name: Result<Word, &Expr>, damage: Option<&Expr>, span: Span) -> Term {
         let (name, mut args) = match name {
             Ok(name) => (Some(name), Vec::new()),
             Err(Expr { kind: ExprKind::Text(name), .. }) => (Some(name.as_str().into()), Vec::new()),

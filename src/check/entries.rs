@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use ustr::Ustr;
 
 use super::Compiler;
 use super::assembler::Term;
@@ -16,6 +15,7 @@ use crate::suggest::did_you_mean;
 use crate::syntax::ast::{self, Entries, EntryKind, Expr, ExprKind, Name};
 use crate::value::code::Op;
 use crate::value::{Entry, Modifier, Record, Setting, Shared, Template, Value, with_stack};
+use crate::word::Word;
 
 /// A modifier being put together.
 #[derive(Default)]
@@ -197,7 +197,7 @@ impl Compiler<'_> {
     /// A modifier may be meant for any rules, so its stats are held against all that the script knows.
     pub(super) fn check_loose_stats(&mut self) {
         let mut loose = std::mem::take(&mut self.loose_stats);
-        let known: FxHashSet<Ustr> = self.every_stat().collect();
+        let known: FxHashSet<Word> = self.every_stat().collect();
         loose.retain(|name| !self.known.has_loaded && !known.contains(&name.text));
         if loose.is_empty() {
             return;
@@ -211,7 +211,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn every_stat(&self) -> impl Iterator<Item = Ustr> {
+    fn every_stat(&self) -> impl Iterator<Item = Word> {
         let tables = self.known.schemas.iter().flat_map(|schema| [&schema.combatant, &schema.field]);
         tables.flat_map(|table| &table.stats).map(|stat| stat.name)
     }

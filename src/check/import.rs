@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use ustr::{Ustr, UstrMap};
+use rustc_hash::FxHashMap;
 
 use super::Compiler;
 use super::names::{KnownRules, Scope};
@@ -14,6 +14,7 @@ use crate::source::{Source, Span};
 use crate::suggest::nearest_or_all;
 use crate::syntax::ast::Name;
 use crate::value::{too_deep, with_stack};
+use crate::word::Word;
 
 const DEFAULT: &str = "roguelike";
 const NATIVE: &str = "pokemon";
@@ -31,12 +32,12 @@ pub struct Importing {
     path: PathBuf,
     sources: Vec<Arc<Source>>,
     /// Where it first declares each top-level name.
-    pub declares: UstrMap<Span>,
+    pub declares: FxHashMap<Word, Span>,
 }
 
 impl Importing {
     pub fn new(path: &Path) -> Self {
-        Self { path: normal(path), sources: Vec::new(), declares: UstrMap::default() }
+        Self { path: normal(path), sources: Vec::new(), declares: FxHashMap::default() }
     }
 }
 
@@ -110,7 +111,7 @@ impl Compiler<'_> {
     }
 
     /// Compiled when first needed, so that a script pays only for the rules that it uses.
-    fn built_in_rules(&mut self, name: Ustr) -> Arc<KnownRules> {
+    fn built_in_rules(&mut self, name: Word) -> Arc<KnownRules> {
         if let Some(rules) = self.known.built_in.get(&name) {
             return rules.clone();
         }

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use ustr::Ustr;
-
 use crate::fault::{Fault, Result};
 use crate::suggest::nearest_or_all;
 use crate::syntax::ast::{Arithmetic, Type};
 use crate::value::Schema;
+use crate::word::Word;
 
 /// Dice have the kind of what they roll.
 #[derive(Clone, Default)]
@@ -74,7 +73,7 @@ impl Kind {
         }
     }
 
-    pub fn field(&self, name: Ustr) -> Result<Kind> {
+    pub fn field(&self, name: Word) -> Result<Kind> {
         let (schema, is_field, extra) = match (self, name.as_str()) {
             (Kind::Combatant(schema), _) => (schema, false, None),
             (Kind::Live(schema), _) => (schema, false, Some("side")),

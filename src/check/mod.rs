@@ -30,12 +30,12 @@ use std::sync::Arc;
 pub use names::Scope;
 pub use program::{Action, Claim, LAST_RESULT, Loop, Program, RulesPlan, Slot, StatPlan, Statement, Thunk};
 use rustc_hash::{FxHashMap, FxHashSet};
-use ustr::Ustr;
 
 use crate::fault::{Fault, Result};
 use crate::source::{FileId, Source, Span};
 use crate::syntax::{self, ast};
 use crate::value::Schema;
+use crate::word::Word;
 
 /// Errors reported for one script. Later ones mostly follow from these.
 const MOST_FAULTS: usize = 50;
@@ -49,7 +49,7 @@ pub struct Checker {
     pub slots: usize,
     /// Each file is compiled once, so that two files which import it share its rules.
     modules: FxHashMap<PathBuf, Arc<import::Module>>,
-    built_in: FxHashMap<Ustr, Arc<names::KnownRules>>,
+    built_in: FxHashMap<Word, Arc<names::KnownRules>>,
     built_in_files: Vec<FileId>,
     schemas: Vec<Arc<Schema>>,
     /// A table may have added any field to its combatants.
@@ -76,7 +76,7 @@ struct Compiler<'a> {
     /// Stats named where the rules are not yet known.
     loose_stats: Vec<ast::Name>,
     outcomes: slips::OutcomeTests,
-    replaced: FxHashSet<(FileId, Ustr)>,
+    replaced: FxHashSet<(FileId, Word)>,
     faults: Vec<Fault>,
     warnings: Vec<Fault>,
 }

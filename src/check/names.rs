@@ -2,20 +2,21 @@
 
 use std::sync::Arc;
 
-use ustr::{Ustr, UstrMap};
+use rustc_hash::FxHashMap;
 
 use super::expression::Usage;
 use super::kind::Kind;
 use super::program::Slot;
 use crate::syntax::ast::Hook;
 use crate::value::Schema;
+use crate::word::Word;
 
 /// Names in order of declaration. A later one hides an earlier one until its block ends.
 #[derive(Clone)]
 pub struct Names<T> {
     /// Each with the position of the one that it hides.
-    declared: Vec<(Ustr, T, Option<usize>)>,
-    latest: UstrMap<usize>,
+    declared: Vec<(Word, T, Option<usize>)>,
+    latest: FxHashMap<Word, usize>,
 }
 
 /// The top-level names of one file.
@@ -56,7 +57,7 @@ pub struct Signature {
 }
 
 pub struct Parameter {
-    pub name: Ustr,
+    pub name: Word,
     pub unrolled: bool,
     pub usage: Usage,
 }
@@ -80,21 +81,21 @@ pub struct KnownRules {
 
 impl<T> Default for Names<T> {
     fn default() -> Self {
-        Self { declared: Vec::new(), latest: UstrMap::default() }
+        Self { declared: Vec::new(), latest: FxHashMap::default() }
     }
 }
 
 impl<T> Names<T> {
-    pub fn declare(&mut self, name: Ustr, meaning: T) {
+    pub fn declare(&mut self, name: Word, meaning: T) {
         let hidden = self.latest.insert(name, self.declared.len());
         self.declared.push((name, meaning, hidden));
     }
 
-    pub fn get(&self, name: Ustr) -> Option<&T> {
+    pub fn get(&self, name: Word) -> Option<&T> {
         self.latest.get(&name).map(|&position| &self.declared[position].1)
     }
 
-    pub fn get_mut(&mut self, name: Ustr) -> Option<&mut T> {
+    pub fn get_mut(&mut self, name: Word) -> Option<&mut T> {
         self.latest.get(&name).map(|&position| &mut self.declared[position].1)
     }
 
@@ -113,15 +114,15 @@ impl<T> Names<T> {
     }
 
     /// Those that are not hidden, in order.
-    pub fn visible(&self) -> impl Iterator<Item = (Ustr, &T)> {
-        let shown = |(position, (name, ..)): &(usize, &(Ustr, T, Option<usize>))| self.latest[name] == *position;
+    pub fn visible(&self) -> impl Iterator<Item = (Word, &T)> {
+        let shown = |(position, (name, ..)): &(usize, &(Word, T, Option<usize>))| self.latest[name] == *position;
         self.declared.iter().enumerate().filter(shown).map(|(_, (name, meaning, _))| (*name, meaning))
     }
 }
 
 impl Scope {
     /// Each name with the word that declared it.
-    pub fn names(&self) -> impl Iterator<Item = (Ustr, &'static str)> {
+    pub fn names(&self) -> impl Iterator<Item = (Word, &'static str)> {
         let values = self.values.visible().map(|(name, global)| (name, global.noun));
         values.chain(self.rules.visible().map(|(name, _)| (name, "rules")))
     }

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use ustr::Ustr;
-
 use crate::fault::Fault;
 use crate::source::Span;
 use crate::syntax::ast::Hook;
 use crate::value::code::{Code, Op};
 use crate::value::{Schema, Shared};
+use crate::word::Word;
 
 /// Where a top-level name keeps its value.
 pub type Slot = usize;
@@ -62,7 +61,7 @@ pub struct Thunk {
 /// A `let` that one expression reads twice, which is an error if it turns out to hold dice.
 pub struct Reread {
     pub slot: Slot,
-    pub name: Ustr,
+    pub name: Word,
     pub places: [Span; 2],
     /// Both reads would roll a range.
     pub rolls_ranges: bool,
@@ -71,7 +70,7 @@ pub struct Reread {
 }
 
 pub struct Loop {
-    pub variables: Vec<(Ustr, Slot, Thunk)>,
+    pub variables: Vec<(Word, Slot, Thunk)>,
     pub filter: Option<Thunk>,
 }
 
@@ -92,7 +91,7 @@ pub struct RulesPlan {
     pub hooks: Vec<(Hook, Slot, Thunk)>,
     pub simultaneous: bool,
     /// Each takes the attacker, the defender, the field and the report.
-    pub figures: Vec<(Ustr, Thunk)>,
+    pub figures: Vec<(Word, Thunk)>,
 }
 
 pub struct StatPlan {
@@ -128,7 +127,7 @@ impl Reread {
     }
 }
 
-pub fn read_twice(name: Ustr, [first, second]: [Span; 2]) -> Fault {
+pub fn read_twice(name: Word, [first, second]: [Span; 2]) -> Fault {
     Fault::new(format!("`{name}` holds dice and is read twice here, so it would be rolled twice"))
         .at(second)
         .label("another roll")

@@ -1,7 +1,5 @@
 //! Queries and searches, which compiled code hands to its host.
 
-use ustr::Ustr;
-
 use super::Compiler;
 use super::assembler::Term;
 use super::expression::without_parentheses;
@@ -12,6 +10,7 @@ use crate::source::Span;
 use crate::syntax::ast::{Clause, Comparison, Expr, ExprKind, Goal, Query, Question, Search};
 use crate::value::Shared;
 use crate::value::code::{Asks, Op, Request};
+use crate::word::Word;
 
 impl Compiler<'_> {
     pub(super) fn query(&mut self, query: &Query, span: Span) -> Term {
@@ -70,7 +69,7 @@ impl Compiler<'_> {
     }
 
     fn search_over(&mut self, goal: Goal, body: &Expr, clause: &Clause, span: Span) -> Term {
-        let (mut params, mut args) = (Vec::<(Ustr, Kind)>::new(), Vec::new());
+        let (mut params, mut args) = (Vec::<(Word, Kind)>::new(), Vec::new());
         for (name, items) in &clause.variables {
             if params.iter().any(|(earlier, _)| *earlier == name.text) {
                 self.refuse(name.span, Fault::new(format!("this search already has a variable `{}`", name.text)));

@@ -2,11 +2,11 @@
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use ustr::Ustr;
 
 use super::Compiler;
 use super::program::{Reread, Slot};
 use crate::source::Span;
+use crate::word::Word;
 
 /// Each name's first read, and whether that would roll a range.
 pub type Reads = IndexMap<Slot, (Span, bool), FxBuildHasher>;
@@ -31,7 +31,7 @@ impl Compiler<'_> {
 }
 
 impl Rereads {
-    pub fn note(&mut self, slot: Slot, name: Ustr, span: Span, rolls_ranges: bool) {
+    pub fn note(&mut self, slot: Slot, name: Word, span: Span, rolls_ranges: bool) {
         let Some((first, first_rolls)) = self.reads.get_mut(&slot) else {
             if let Some(&(first, first_rolls)) = self.tested.get(&slot) {
                 let (places, rolls_ranges) = ([first, span], rolls_ranges && first_rolls);

@@ -1,7 +1,5 @@
 //! What would run, but can hardly be what was meant.
 
-use ustr::Ustr;
-
 use super::Compiler;
 use super::assignment::parts_of;
 use super::entries::bare_number;
@@ -14,6 +12,7 @@ use crate::num::Num;
 use crate::source::Span;
 use crate::suggest::nearest_or_all;
 use crate::syntax::ast::{Expr, ExprKind, Operator, Question, Range, Suffix, SuffixKind};
+use crate::word::Word;
 
 impl Compiler<'_> {
     /// As a statement, `expect d20 >= 11` compares the mean.
@@ -132,7 +131,7 @@ impl Compiler<'_> {
     }
 
     /// In an entry, `opponent` and `field` are the matchup's, whatever else has that name.
-    pub(super) fn warn_if_hidden(&mut self, name: Ustr, entry: Span) {
+    pub(super) fn warn_if_hidden(&mut self, name: Word, entry: Span) {
         let is_own = match self.local(name) {
             Some((_, local)) => matches!(local, Local::Variable(_)),
             None => self.known.scope.values.get(name).is_some(),
@@ -165,7 +164,7 @@ impl Compiler<'_> {
     /// A misspelt `kind` would just never match.
     pub(super) fn warn_of_unknown_outcomes(&mut self) {
         let Some(made) = &self.known.outcome_names.0 else { return };
-        let known = || ["hit", "crit", "miss"].into_iter().chain(made.iter().map(Ustr::as_str));
+        let known = || ["hit", "crit", "miss"].into_iter().chain(made.iter().map(Word::as_str));
         for (name, span) in self.outcomes.compared.drain(..).filter(|(name, _)| known().all(|known| *name != known)) {
             let warning = Fault::new(format!("no outcome is named {:?}, so no `kind` equals it", name.as_str()));
             self.warnings.push(warning.at(span).maybe_hint(nearest_or_all(&name, known(), "there are:")));
@@ -175,14 +174,14 @@ impl Compiler<'_> {
 
 /// The names that scripts have given to outcomes, or `None` once one has been worked out.
 #[derive(Clone)]
-pub struct OutcomeNames(Option<indexmap::IndexSet<Ustr>>);
+pub struct OutcomeNames(Option<indexmap::IndexSet<Word>>);
 
 /// The comparisons of an outcome's `kind` with a literal.
 #[derive(Default)]
 pub struct OutcomeTests {
     /// The latest read of the `kind` of what is known to be an outcome.
     pub last_read: Option<Span>,
-    compared: Vec<(Ustr, Span)>,
+    compared: Vec<(Word, Span)>,
 }
 
 impl Default for OutcomeNames {
@@ -192,7 +191,7 @@ impl Default for OutcomeNames {
 }
 
 impl OutcomeNames {
-    pub fn note(&mut self, name: Option<Ustr>) {
+    pub fn note(&mut self, name: Option<Word>) {
         match (&mut self.0, name) {
             (Some(names), Some(name)) => drop(names.insert(name)),
             (names, _) => *names = None,

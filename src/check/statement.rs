@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use ustr::Ustr;
-
 use super::Compiler;
 use super::assembler::Term;
 use super::assignment::{Change, not_assignable, parts_of};
@@ -21,6 +19,7 @@ use crate::syntax::ast::{
 };
 use crate::value::code::Op;
 use crate::value::with_stack;
+use crate::word::Word;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
@@ -119,7 +118,7 @@ impl Compiler<'_> {
         written
     }
 
-    fn declare(&mut self, name: Ustr, noun: &'static str, meaning: Meaning) -> Slot {
+    fn declare(&mut self, name: Word, noun: &'static str, meaning: Meaning) -> Slot {
         let slot = self.new_slot();
         self.known.scope.values.declare(name, Global { slot, noun, meaning });
         slot
@@ -257,7 +256,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn check_overrides(&mut self) {
-        let lets: Vec<Ustr> =
+        let lets: Vec<Word> =
             self.known.scope.names().filter(|(_, noun)| *noun == "let").map(|(name, _)| name).collect();
         if let Some((name, _)) = self.overrides.iter().find(|(name, _)| !self.known.overridden.contains(name))
             && self.faults.is_empty()

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
-use ustr::Ustr;
 
 use super::Compiler;
 use super::assembler::{Assembler, Source, Term};
@@ -17,6 +16,7 @@ use crate::source::Span;
 use crate::syntax::ast::Hook;
 use crate::value::code::{Code, Instruction, Op, Register};
 use crate::value::{Shared, shortened, with_stack};
+use crate::word::Word;
 
 #[derive(Default)]
 pub struct Unit {
@@ -73,7 +73,7 @@ pub struct Context {
     pub setting: Setting,
     pub effects: Effects,
     /// The function or declaration whose body this is.
-    pub declaring: Option<Ustr>,
+    pub declaring: Option<Word>,
     /// The kind of what has been returned so far.
     pub gives: Option<Kind>,
     /// How deeply `explain` indents.
@@ -132,7 +132,7 @@ impl Compiler<'_> {
     pub(super) fn root<T>(
         &mut self,
         setting: Setting,
-        name: Option<Ustr>,
+        name: Option<Word>,
         span: Span,
         write: impl FnOnce(&mut Self) -> T,
     ) -> (Thunk, T) {
@@ -163,7 +163,7 @@ impl Compiler<'_> {
     /// Writes code for one value, to be run later with these parameters.
     pub(super) fn nested(
         &mut self,
-        params: &[(Ustr, Kind)],
+        params: &[(Word, Kind)],
         span: Span,
         value: impl FnOnce(&mut Self) -> Term,
     ) -> Nested {
@@ -202,11 +202,11 @@ impl Compiler<'_> {
     }
 
     /// A local name, with the unit that has it.
-    pub(super) fn local(&self, name: Ustr) -> Option<(usize, Local)> {
+    pub(super) fn local(&self, name: Word) -> Option<(usize, Local)> {
         self.units.iter().enumerate().rev().find_map(|(depth, unit)| Some((depth, unit.locals.get(name)?.clone())))
     }
 
-    pub(super) fn declare_local(&mut self, name: Ustr, variable: Variable) -> usize {
+    pub(super) fn declare_local(&mut self, name: Word, variable: Variable) -> usize {
         let unit = self.unit();
         unit.variables.push(Variable { loops: unit.loops, ..variable });
         unit.locals.declare(name, Local::Variable(unit.variables.len() - 1));

@@ -1,12 +1,11 @@
 //! The error for a name that means nothing where it stands, with the best guess at what was meant.
 
-use ustr::Ustr;
-
 use super::unit::{Local, Setting};
 use super::{Compiler, MOST_FAULTS, call};
 use crate::fault::Fault;
 use crate::suggest::did_you_mean;
 use crate::syntax::ast::{Statement, StatementKind};
+use crate::word::Word;
 
 /// Words from other languages, and what to write here.
 const FOREIGN: [(&[&str], &str); 13] = [
@@ -26,7 +25,7 @@ const FOREIGN: [(&[&str], &str); 13] = [
 ];
 
 impl Compiler<'_> {
-    pub(super) fn unknown_name(&self, name: Ustr) -> Fault {
+    pub(super) fn unknown_name(&self, name: Word) -> Fault {
         if self.context.declaring == Some(name) {
             return Fault::new(format!("`{name}` cannot use itself"))
                 .hint("there is no recursion, so that every script ends; loop with `repeat` or `for`");
@@ -52,7 +51,7 @@ impl Compiler<'_> {
         fault.maybe_hint(hint.or_else(|| did_you_mean(&name, names.chain(call::built_in_names()))))
     }
 
-    fn as_stat(&self, name: Ustr) -> Option<String> {
+    fn as_stat(&self, name: Word) -> Option<String> {
         let sees = |owner: &str| matches!(self.local(owner.into()), Some((_, Local::Variable(_))));
         let schema = self
             .known
@@ -76,7 +75,7 @@ impl Compiler<'_> {
     }
 
     /// A hint for a name that only some hooks see.
-    fn where_visible(&self, name: Ustr) -> Option<String> {
+    fn where_visible(&self, name: Word) -> Option<String> {
         let in_attack = self.local("defender".into()).is_some();
         let seen_in = match name.as_str() {
             "self" | "target" | "opponent" if in_attack => {

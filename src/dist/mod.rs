@@ -4,6 +4,7 @@
 //! small, and nothing else is listed.
 
 mod alias;
+mod convolve;
 mod pool;
 mod spread;
 mod sum;
@@ -11,6 +12,7 @@ mod sum;
 use std::hash::Hash;
 
 pub use alias::Alias;
+pub use convolve::convolve;
 use indexmap::IndexMap;
 pub use pool::{keep, pools};
 use rustc_hash::FxBuildHasher;

@@ -2,7 +2,7 @@
 
 use num_integer::Integer;
 
-use super::{Dist, TINY, Tally, both, make_room};
+use super::{Dist, TINY, Tally, both, convolve, make_room};
 use crate::fault::Result;
 use crate::meter::{Meter, STATE};
 use crate::num::Num;
@@ -126,16 +126,17 @@ impl Lattice {
             rising.collect::<Vec<f64>>()
         };
         let (from_left, from_right) = (peaks(&mut b.chances.iter()), peaks(&mut b.chances.iter().rev()));
-        let windows = a.chances.iter().enumerate().filter(|(_, chance)| **chance > TINY).map(|(offset, &chance)| {
-            let start = from_left.partition_point(|&peak| peak <= TINY / chance);
-            let end = b.chances.len() - from_right.partition_point(|&peak| peak <= TINY / chance);
-            (offset, chance, start..end.max(start))
+        let taps: Dist<usize> = a.chances.iter().copied().enumerate().filter(|(_, chance)| *chance > TINY).collect();
+        let windows = taps.chunks(4).map(|taps| {
+            let least = TINY / taps.iter().fold(0.0, |most, tap| tap.1.max(most));
+            let start = from_left.partition_point(|&peak| peak <= least);
+            let end = b.chances.len() - from_right.partition_point(|&peak| peak <= least);
+            (taps, start..end.max(start))
         });
-        meter.foresee(windows.clone().map(|(_, _, window)| window.len() as u64 / 2).sum())?;
-        for (offset, chance, window) in windows {
-            meter.spend(window.len() as u64 / 2 + 1)?;
-            let sums = &mut chances[offset + window.start..];
-            sums.iter_mut().zip(&b.chances[window]).for_each(|(sum, other)| *sum += chance * other);
+        meter.foresee(windows.clone().map(|(taps, window)| (taps.len() * window.len()) as u64 / 2).sum())?;
+        for (taps, window) in windows {
+            meter.spend((taps.len() * window.len()) as u64 / 2 + 1)?;
+            convolve(&mut chances[window.start..], &b.chances[window], taps);
         }
 
         // The support is worked out apart, from the runs of possible values.

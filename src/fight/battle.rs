@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use ustr::Ustr;
-
 use super::scene::Scene;
 use crate::fault::{Dropped, Result};
 use crate::meter::Meter;
 use crate::process::{Cell, Rng, Step, Table};
+use crate::word::Word;
 
 /// A game's rules, bound to one matchup.
 ///
@@ -49,7 +48,7 @@ pub enum Act {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct OutcomeKind {
-    pub name: Ustr,
+    pub name: Word,
     pub landed: bool,
 }
 

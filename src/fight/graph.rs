@@ -7,9 +7,9 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use super::battle::Act;
-use super::memo::Tables;
 use super::plan::{Ending, Fight, Next, too_many_rounds};
 use super::scene::forgot;
+use super::tables::Tables;
 use crate::dist::{Dist, TINY};
 use crate::fault::Result;
 use crate::limits;

@@ -1,21 +1,20 @@
-//! Works a step out once for each set of answers to the probes that it asks.
+//! Finds the table for a state from the answers to the probes that its step asks.
 
-use std::sync::Arc;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::battle::{Act, Layout};
-use super::plan::Fight;
 use super::scene::{Probe, Scene};
-use crate::fault::Result;
-use crate::meter::{Held, Meter};
-use crate::process::{Cell, Codec, Table};
+use crate::num::{Num, Rounding};
+use crate::process::{Cell, Codec};
 
 /// A decision tree for each act. What a step asks next depends only on the answers so far.
-pub(super) struct Memo<T> {
+/// Leaves are the caller's numbers.
+#[derive(Default)]
+pub(super) struct Memo {
     roots: Vec<Link>,
     forks: Vec<Fork>,
-    pub leaves: Vec<T>,
+    /// By fork and answer.
+    links: FxHashMap<(u32, Cell), Link>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -28,165 +27,114 @@ enum Link {
 
 struct Fork {
     probe: Probe,
-    /// By answer, for small whole ones.
+    /// The cell whose value alone gives the answer, if there is one.
+    cell: Option<u32>,
+    /// A copy of the links, by that value or else by the answer, for whole numbers from `least` on.
+    /// Its ends also stand for everything beyond them.
     near: Vec<Link>,
-    far: FxHashMap<Cell, Link>,
+    least: i64,
 }
 
-const NEAR: usize = 1 << 12;
+const MOST_NEAR: i64 = 1 << 12;
 
-impl<T> Default for Memo<T> {
-    fn default() -> Self {
-        Self { roots: Vec::new(), forks: Vec::new(), leaves: Vec::new() }
-    }
-}
+impl Memo {
+    pub const BYTES_PER_PROBE: u64 = 2 * size_of::<Fork>() as u64;
 
-impl<T> Memo<T> {
     #[inline(always)]
     pub fn find(&self, act: Act, cells: &[Cell], layout: &Layout, codec: &Codec) -> Option<usize> {
-        self.find_from(root(act, cells, layout), cells, layout, codec)
+        self.find_from(root(act, cells[layout.resume_at()].is_positive()), cells, layout, codec)
     }
 
     #[inline(always)]
     pub fn find_from(&self, root: usize, cells: &[Cell], layout: &Layout, codec: &Codec) -> Option<usize> {
         let mut link = *self.roots.get(root)?;
-        loop {
-            let fork = match link {
-                Link::Leaf(leaf) => return Some(leaf as usize),
-                Link::Fork(fork) => &self.forks[fork as usize],
-                Link::Unknown => return None,
+        while let Link::Fork(number) = link {
+            let Fork { probe, cell, near, least } = &self.forks[number as usize];
+            let value = match cell {
+                Some(cell) => cells[*cell as usize],
+                None => probe.answer(cells, layout, codec),
             };
-            let answer = fork.probe.answer(cells, layout, codec);
-            link = match answer.as_int().and_then(|answer| fork.near.get(answer as usize)) {
-                Some(&link @ (Link::Fork(_) | Link::Leaf(_))) => link,
-                _ => *fork.far.get(&answer)?,
+            let at = value.as_int().map(|value| ((value - least).max(0) as usize).min(near.len() - 1));
+            link = match at.map(|at| near[at]) {
+                None | Some(Link::Unknown) => self.follow_slowly(number, cells, layout, codec),
+                Some(link) => link,
             };
         }
-    }
-
-    /// Files `leaf` under what the scene was asked.
-    pub fn insert(&mut self, act: Act, scene: &Scene, leaf: T) -> usize {
-        let root = root(act, scene.cells, scene.layout);
-        self.roots.resize(self.roots.len().max(root + 1), Link::Unknown);
-        let mut parent: Option<(usize, Cell)> = None;
-        for (probe, answer) in scene.asked() {
-            let fresh = self.forks.len();
-            let link = self.link(root, parent);
-            let fork = if let Link::Fork(fork) = *link { fork as usize } else { fresh };
-            *link = Link::Fork(fork as u32);
-            if fork == fresh {
-                self.forks.push(Fork { probe, near: Vec::new(), far: FxHashMap::default() });
-            }
-            parent = Some((fork, answer));
-        }
-        *self.link(root, parent) = Link::Leaf(self.leaves.len() as u32);
-        self.leaves.push(leaf);
-        self.leaves.len() - 1
-    }
-
-    fn link(&mut self, root: usize, parent: Option<(usize, Cell)>) -> &mut Link {
-        let Some((fork, answer)) = parent else { return &mut self.roots[root] };
-        let Fork { near, far, .. } = &mut self.forks[fork];
-        // The list grows only as far as the answers seen can pay for.
-        let reach = NEAR.min(64 * (far.len() + 1)).max(near.len());
-        match answer.as_int().and_then(|answer| usize::try_from(answer).ok()) {
-            Some(answer_index) if answer_index < reach && !far.contains_key(&answer) => {
-                near.resize(near.len().max(answer_index + 1), Link::Unknown);
-                &mut near[answer_index]
-            }
-            _ => far.entry(answer).or_default(),
-        }
-    }
-}
-
-/// Which tree holds the act's next step.
-#[inline(always)]
-pub(super) fn root(act: Act, cells: &[Cell], layout: &Layout) -> usize {
-    2 * act.index() + usize::from(cells[layout.resume_at()].is_positive())
-}
-
-/// The exact driver's source of tables.
-pub(super) struct Tables {
-    pub fight: Arc<Fight>,
-    /// A copy, which is quicker to reach.
-    layout: Layout,
-    memo: Memo<Arc<Table>>,
-    bytes: u64,
-    held: Held,
-    /// The cells that any step has read, and those that any has changed.
-    pub read: FxHashSet<usize>,
-    pub changed: FxHashSet<usize>,
-}
-
-impl Tables {
-    /// Past this, tables are hardly being shared, and keeping more would only take memory.
-    const MOST_BYTES: u64 = 96 << 20;
-
-    pub fn new(fight: Arc<Fight>) -> Self {
-        let (read, changed) = Default::default();
-        Self {
-            layout: fight.layout().clone(),
-            fight,
-            memo: Memo::default(),
-            bytes: 0,
-            held: Held::default(),
-            read,
-            changed,
-        }
-    }
-
-    pub fn get(&mut self, act: Act, cells: &[Cell], meter: &Meter) -> Result<Arc<Table>> {
-        match self.number(act, cells, meter)? {
-            Some(number) => Ok(self.memo.leaves[number].clone()),
-            None => {
-                let fight = &self.fight;
-                fight
-                    .battle
-                    .tabulate(act, &mut Scene::new(act, fight.layout(), &fight.codec, cells), meter)
-                    .map(Arc::new)
-            }
-        }
-    }
-
-    /// Which kept table serves this state, unless tables are not being kept.
-    #[inline(always)]
-    pub fn number(&mut self, act: Act, cells: &[Cell], meter: &Meter) -> Result<Option<usize>> {
-        match self.memo.find(act, cells, &self.layout, &self.fight.codec) {
-            None if self.keeps_tables(meter) => self.learn(act, cells, meter).map(Some),
-            found => Ok(found),
-        }
-    }
-
-    pub fn numbered(&self, number: usize) -> &Table {
-        &self.memo.leaves[number]
-    }
-
-    /// While this holds, `read` and `changed` are complete.
-    pub fn keeps_tables(&self, meter: &Meter) -> bool {
-        let room = Self::MOST_BYTES.min(meter.budget.max_memory / 4);
-        meter.shortcuts() && self.fight.layout().owners.is_some() && self.bytes < room
+        if let Link::Leaf(leaf) = link { Some(leaf as usize) } else { None }
     }
 
     #[cold]
-    fn learn(&mut self, act: Act, cells: &[Cell], meter: &Meter) -> Result<usize> {
-        let layout = self.fight.layout();
-        let mut scene = Scene::new(act, layout, &self.fight.codec, cells).recording();
-        let table = self.fight.battle.tabulate(act, &mut scene, meter)?;
-        for (probe, _) in scene.asked() {
-            self.bytes += size_of::<Fork>() as u64;
-            match probe {
-                // Whoever takes a turn was standing as it began, so this tells nothing of others' doing.
-                Probe::Standing(who) if act == Act::Turn(who) => {}
-                Probe::Cell(cell) | Probe::Against(cell, _) | Probe::Standing(cell) => self.read.extend([cell]),
-                Probe::Front(side) | Probe::Weakest(side) => self.read.extend(layout.side(side)),
-            }
-        }
-        for row in table.rows() {
-            let cells = row.edits.iter().map(|edit| edit.cell).chain(row.slides.iter().map(|slide| slide.cell));
-            self.changed.extend(cells.map(|cell| cell as usize));
-        }
-        self.bytes += table.bytes();
-        self.held.resize(self.bytes, meter)?;
-        Ok(self.memo.insert(act, &scene, Arc::new(table)))
+    fn follow_slowly(&self, fork: u32, cells: &[Cell], layout: &Layout, codec: &Codec) -> Link {
+        let answer = self.forks[fork as usize].probe.answer(cells, layout, codec);
+        self.links.get(&(fork, answer)).copied().unwrap_or_default()
     }
+
+    /// Files `leaf` under what the scene was asked.
+    pub fn insert(&mut self, act: Act, scene: &Scene, leaf: usize) {
+        let root = root(act, scene.cells[scene.layout.resume_at()].is_positive());
+        self.roots.resize(self.roots.len().max(root + 1), Link::Unknown);
+        let mut parent: Option<(u32, Cell)> = None;
+        for (probe, answer) in scene.asked() {
+            let fork = match parent.map_or(self.roots.get(root), |parent| self.links.get(&parent)) {
+                Some(&Link::Fork(fork)) => fork,
+                _ => {
+                    self.forks.push(Fork::new(probe, answer, scene));
+                    let fork = self.forks.len() as u32 - 1;
+                    self.link(root, parent, Link::Fork(fork), scene.codec);
+                    fork
+                }
+            };
+            parent = Some((fork, answer));
+        }
+        self.link(root, parent, Link::Leaf(leaf as u32), scene.codec);
+    }
+
+    fn link(&mut self, root: usize, parent: Option<(u32, Cell)>, link: Link, codec: &Codec) {
+        let Some((fork, answer)) = parent else { return self.roots[root] = link };
+        self.links.insert((fork, answer), link);
+        self.forks[fork as usize].copy_link(answer, link, codec);
+    }
+}
+
+impl Fork {
+    fn new(probe: Probe, first_answer: Cell, scene: &Scene) -> Self {
+        let around = |cell: usize, middle: i64| (Some(cell as u32), middle - 1);
+        let small = |number: Option<i64>| number.filter(|number| i32::try_from(2 * i128::from(*number)).is_ok());
+        let floor = |bound: Cell| small(scene.codec.decode(bound).low.round(Rounding::Floor).as_int());
+        let (cell, least) = match probe {
+            Probe::Against(cell, bound) if let Some(floor) = floor(bound) => around(cell, floor),
+            Probe::Standing(who) if !scene.layout.simultaneous && !scene.layout.is_immortal(who) => around(who, 0),
+            Probe::Cell(cell) => around(cell, small(first_answer.as_int()).unwrap_or(0)),
+            _ => (None, -1),
+        };
+        Self { probe, cell, near: vec![Link::Unknown; 3], least }
+    }
+
+    fn copy_link(&mut self, answer: Cell, link: Link, codec: &Codec) {
+        if let (Some(_), Probe::Against(..) | Probe::Standing(_)) = (self.cell, self.probe) {
+            for (value, near) in (self.least..).zip(&mut self.near) {
+                if self.probe.answer_for(codec.encode(Num::int(value)), codec) == answer {
+                    *near = link;
+                }
+            }
+            return;
+        }
+        // Here each value has its own link, so both ends stay unknown.
+        let Some(value) = answer.as_int() else { return };
+        let end = self.least + self.near.len() as i64;
+        let (below, above) = ((self.least + 1 - value).max(0), (value + 2 - end).max(0));
+        if below + above > 64 || below + above > 0 && self.near.len() as i64 > MOST_NEAR {
+            return;
+        }
+        self.near.splice(..0, std::iter::repeat_n(Link::Unknown, below as usize));
+        self.near.extend(std::iter::repeat_n(Link::Unknown, above as usize));
+        self.least -= below;
+        self.near[(value - self.least) as usize] = link;
+    }
+}
+
+/// Which tree holds an act's first step. The next holds its later ones.
+#[inline(always)]
+pub(super) fn root(act: Act, is_paused: bool) -> usize {
+    2 * act.index() + usize::from(is_paused)
 }

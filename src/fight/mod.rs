@@ -12,6 +12,7 @@ mod plan;
 mod plane;
 mod sampler;
 mod scene;
+mod tables;
 
 pub use attack::{Blow, Opening};
 pub use battle::{Act, Battle, Brief, Keep, Layout, Order, OutcomeKind, Scope};

@@ -111,13 +111,13 @@ impl Fight {
         self.battle.layout()
     }
 
-    /// Whether, until someone falls or rises, the same act follows each stage and only the round changes on the way.
-    pub(super) fn repeats_itself(&self) -> bool {
-        !self.layout().simultaneous && !matches!(self.layout().order, Order::EachRound(_))
-    }
-
-    pub(super) fn stages(&self) -> usize {
-        self.stages.len()
+    /// The turns and upkeeps of a round, by stage, each of which is taken if its combatant then stands.
+    /// Empty if a round holds anything else.
+    pub(super) fn agenda(&self, cells: &[Cell]) -> impl Iterator<Item = (usize, Act)> {
+        let layout = self.layout();
+        let is_plain = !layout.simultaneous && !layout.has_round_end && !matches!(layout.order, Order::EachRound(_));
+        let stages = self.stages.iter().enumerate().skip(if is_plain { self.first_round } else { usize::MAX });
+        stages.filter_map(move |(at, stage)| Some((at, self.act_of(layout, *stage, cells, |_| true)?)))
     }
 
     /// The state before the set-up.
@@ -157,16 +157,10 @@ impl Fight {
         let mut opens = false;
         loop {
             opens |= stage == self.first_round;
-            let actor = |place: usize, sides: [bool; 2]| {
-                let who = match layout.order {
-                    Order::Listed => place,
-                    Order::Once(at) | Order::EachRound(at) => cells[at + place].as_index(),
-                };
-                (sides[layout.side_of(who)] && layout.is_standing(who, cells)).then_some(who)
-            };
             let act = match self.stages[stage] {
-                Stage::Turn(place) => actor(place, self.turns).map(Act::Turn),
-                Stage::Upkeep(place) => actor(place, self.upkeeps).map(Act::Upkeep),
+                stage @ (Stage::Turn(_) | Stage::Upkeep(_)) => {
+                    self.act_of(layout, stage, cells, |who| layout.is_standing(who, cells))
+                }
                 Stage::Do(act) => Some(act),
                 Stage::NextRound => {
                     let round = &mut cells[layout.round_at()];
@@ -188,6 +182,23 @@ impl Fight {
                 return Next::Act { stage, act, opens };
             }
             stage += 1;
+        }
+    }
+
+    /// The turn or upkeep that a stage holds.
+    #[inline(always)]
+    fn act_of(&self, layout: &Layout, stage: Stage, cells: &[Cell], stands: impl Fn(usize) -> bool) -> Option<Act> {
+        let actor = |place: usize, sides: [bool; 2]| {
+            let who = match layout.order {
+                Order::Listed => place,
+                Order::Once(at) | Order::EachRound(at) => cells[at + place].as_index(),
+            };
+            (sides[layout.side_of(who)] && stands(who)).then_some(who)
+        };
+        match stage {
+            Stage::Turn(place) => actor(place, self.turns).map(Act::Turn),
+            Stage::Upkeep(place) => actor(place, self.upkeeps).map(Act::Upkeep),
+            _ => None,
         }
     }
 

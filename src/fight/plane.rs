@@ -8,8 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::graph::{Graph, Mass, Part};
-use super::memo::Tables;
 use super::plan::{Fight, Next};
+use super::tables::Tables;
 use crate::dist::{Dist, TINY, merged};
 use crate::fault::{Fault, Result};
 use crate::meter::{Held, Meter};

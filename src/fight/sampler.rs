@@ -1,11 +1,9 @@
 //! The sampling driver: plays fights by chance, drawing from tables where it has learnt them.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 
 use super::attack::Blow;
-use super::battle::Act;
+use super::battle::{Act, Order};
 use super::memo::{Memo, root};
 use super::plan::{Ending, Fight, Next, too_many_rounds};
 use super::scene::Scene;
@@ -14,8 +12,12 @@ use crate::limits;
 use crate::meter::{Budget, Meter};
 use crate::process::{Cell, Draw, Edit, Merge, Rng, Step, Table, Trials};
 
-/// `None` marks a step that is better played than tabulated.
-type Draws = Memo<Option<Arc<Draw>>>;
+#[derive(Default)]
+struct Draws {
+    memo: Memo,
+    /// By the memo's leaf. `None` marks a step that is better played than tabulated.
+    leaves: Vec<Option<Draw>>,
+}
 
 /// Plays trials of one fight.
 pub struct Runner<'a> {
@@ -29,21 +31,25 @@ pub struct Runner<'a> {
     unknown: Vec<(Act, Vec<Cell>)>,
     wants_tables: bool,
     log: Option<Vec<Logged>>,
-    /// By stage, what the fight loop last said follows it.
-    follows: Vec<Due>,
-    /// Counts the trials, and the times that someone may have fallen or risen.
-    era: u64,
+    /// [`Fight::agenda`], for the present trial.
+    agenda: Vec<Due>,
 }
 
-/// An act that the fight loop has called for.
-#[derive(Clone, Copy)]
 struct Due {
     stage: usize,
     act: Act,
-    opens: bool,
     root: usize,
-    /// While this era lasts, the loop would say the same again.
-    era: u64,
+    who: usize,
+    is_immortal: bool,
+}
+
+/// Where a run of acts that were drawn from tables came to a stop.
+struct Coasted {
+    /// The place in the agenda of the last act that was taken.
+    last: Option<usize>,
+    acts: u64,
+    /// It made someone fall or rise.
+    crossed: bool,
 }
 
 /// One step of a traced fight.
@@ -60,7 +66,7 @@ pub struct Logged {
 struct Learning {
     tables: Draws,
     /// States that differ often have equal tables. Sharing them keeps all in the processor's cache.
-    by_rows: FxHashMap<Vec<(u64, Vec<Edit>)>, Arc<Draw>>,
+    by_rows: FxHashMap<Vec<(u64, Vec<Edit>)>, usize>,
     steps_left: u64,
     bytes_left: u64,
 }
@@ -76,7 +82,7 @@ pub fn sample<T: Merge>(
     // Learning may cost about as much as a tenth of playing the trials with no tables.
     let steps_left = if learns { trials.times.saturating_mul(1_000).clamp(1 << 18, 1 << 30) } else { 0 };
     let mut learning =
-        Learning { tables: Memo::default(), by_rows: FxHashMap::default(), steps_left, bytes_left: 48 << 20 };
+        Learning { tables: Draws::default(), by_rows: FxHashMap::default(), steps_left, bytes_left: 48 << 20 };
     let mut seen = T::default();
     let chunk = |learning: &Learning, rng: &mut Rng, count: u64| {
         let mut runner = Runner::new(fight, &learning.tables, rng, budget);
@@ -94,7 +100,7 @@ pub fn sample<T: Merge>(
 
 /// Plays one fight, and tells every step of it.
 pub fn trace(fight: &Fight, seed: u64, rounds: u32, budget: &Budget) -> Result<(Vec<Logged>, Option<Ending>)> {
-    let (tables, mut rng) = (Memo::default(), Rng::new(seed, 0));
+    let (tables, mut rng) = (Draws::default(), Rng::new(seed, 0));
     let mut runner = Runner::new(fight, &tables, &mut rng, budget);
     runner.log = Some(Vec::new());
     let (ending, _) = runner.play(Some(rounds))?;
@@ -104,7 +110,7 @@ pub fn trace(fight: &Fight, seed: u64, rounds: u32, budget: &Budget) -> Result<(
 impl Learning {
     fn learn(&mut self, fight: &Fight, act: Act, cells: &[Cell], budget: &Budget) -> Result<()> {
         const STEPS_FOR_ONE_TABLE: u64 = 1 << 23;
-        if self.steps_left == 0 || self.tables.find(act, cells, fight.layout(), &fight.codec).is_some() {
+        if self.steps_left == 0 || self.tables.memo.find(act, cells, fight.layout(), &fight.codec).is_some() {
             return Ok(());
         }
         let meter = budget.repeatable_meter(STEPS_FOR_ONE_TABLE.min(self.steps_left));
@@ -119,106 +125,128 @@ impl Learning {
             if self.bytes_left == 0 { 0 } else { self.steps_left.saturating_sub(meter.nominal() + 1_000) };
         // A float will hardly come up again.
         if !scene.asked().any(|(_, answer)| answer.is_float()) {
-            let draw = table.map(|table| self.shared(&table));
-            self.tables.insert(act, &scene, draw);
+            let leaf = self.leaf_for(table.as_ref());
+            self.tables.memo.insert(act, &scene, leaf);
         }
         Ok(())
     }
 
-    fn shared(&mut self, table: &Table) -> Arc<Draw> {
+    fn leaf_for(&mut self, table: Option<&Table>) -> usize {
+        let table = table.filter(|table| Draw::bytes_for(table) <= self.bytes_left);
         let mut new = || {
-            self.bytes_left = self.bytes_left.saturating_sub(2 * table.bytes());
-            Arc::new(Draw::new(table))
+            self.bytes_left =
+                self.bytes_left.saturating_sub(table.map_or(0, |table| table.bytes() + Draw::bytes_for(table)));
+            self.tables.leaves.push(table.map(Draw::new));
+            self.tables.leaves.len() - 1
         };
-        if table.rows().any(|row| !row.slides.is_empty()) {
-            return new();
-        }
+        let Some(table) = table.filter(|table| table.rows().all(|row| row.slides.is_empty())) else { return new() };
         let rows = table.rows().map(|row| (row.chance.to_bits(), row.edits.to_vec())).collect();
-        self.by_rows.entry(rows).or_insert_with(new).clone()
+        *self.by_rows.entry(rows).or_insert_with(new)
     }
 }
 
 impl<'a> Runner<'a> {
     fn new(fight: &'a Fight, tables: &'a Draws, rng: &'a mut Rng, budget: &'a Budget) -> Self {
-        let (cells, unknown) = Default::default();
-        let follows = vec![Due { stage: 0, act: Act::Order, opens: false, root: 0, era: 0 }; fight.stages()];
-        Self {
-            fight,
-            tables,
-            rng,
-            meter: budget.meter(),
-            cells,
-            unknown,
-            wants_tables: false,
-            log: None,
-            follows,
-            era: 0,
-        }
+        let (cells, unknown, agenda) = Default::default();
+        Self { fight, tables, rng, meter: budget.meter(), cells, unknown, wants_tables: false, log: None, agenda }
     }
 
     /// Plays one fight, or only its set-up if that is all that the fight's scope holds. Gives how
     /// it ended, if it did, and the rounds played.
     pub fn play(&mut self, within: Option<u32>) -> Result<(Option<Ending>, u32)> {
-        let (mut cells, mut follows) = (std::mem::take(&mut self.cells), std::mem::take(&mut self.follows));
+        let mut cells = std::mem::take(&mut self.cells);
         self.meter.restart();
         self.fight.reset(&mut cells);
-        let played = self.play_on(&mut cells, &mut follows, within);
-        (self.cells, self.follows) = (cells, follows);
+        let played = self.play_on(&mut cells, within);
+        self.cells = cells;
         played
     }
 
-    fn play_on(
-        &mut self,
-        cells: &mut [Cell],
-        follows: &mut [Due],
-        within: Option<u32>,
-    ) -> Result<(Option<Ending>, u32)> {
+    fn play_on(&mut self, cells: &mut [Cell], within: Option<u32>) -> Result<(Option<Ending>, u32)> {
         const STEPS_PER_ACT: u64 = 16;
-        let (fight, tables, last_round) = (self.fight, self.tables, within.unwrap_or(limits::ROUNDS));
-        let (layout, codec, repeats) = (fight.layout(), &*fight.codec, fight.repeats_itself());
-        let (resume_at, round_at, combatants) = (layout.resume_at(), layout.round_at(), layout.combatants);
-        let (mut next, mut after, mut round) = (fight.begin(cells), None, 0);
-        self.era += 1;
+        let (fight, last_round) = (self.fight, within.unwrap_or(limits::ROUNDS));
+        let layout = fight.layout();
+        // After a fall in an upkeep, the fight loop must judge the end of the round.
+        let (mut next, mut round, mut needs_judging) = (fight.begin(cells), 0, false);
         loop {
-            let mut due = match next {
+            let (mut stage, mut act) = match next {
                 Next::Over(ending) => return Ok((Some(ending), round)),
                 Next::Ready => return Ok((None, round)),
+                Next::Act { opens: true, .. } if round == last_round => {
+                    return if within.is_some() { Ok((None, round)) } else { Err(too_many_rounds()) };
+                }
                 Next::Act { stage, act, opens } => {
-                    Due { stage, act, opens, root: root(act, cells, layout), era: self.era }
+                    if opens {
+                        if round == 0 && (self.agenda.is_empty() || layout.order != Order::Listed) {
+                            self.read_agenda(cells);
+                        }
+                        (round, needs_judging) = (round + 1, false);
+                    }
+                    (stage, act)
                 }
             };
-            // What follows a stage of the set-up is needed only once, and a paused act follows itself.
-            if let Some(stage) = after.filter(|_| repeats && round > 0 && !cells[resume_at].is_positive()) {
-                follows[stage] = due;
+            let Coasted { last, acts, mut crossed } = match self.agenda.binary_search_by_key(&stage, |due| due.stage) {
+                Ok(place) => {
+                    let until = if needs_judging { round } else { last_round.min(round + 16) };
+                    self.coast(place, cells, &mut round, until)
+                }
+                Err(_) => Coasted { last: None, acts: 0, crossed: false },
+            };
+            match last {
+                Some(place) => Due { stage, act, .. } = self.agenda[place],
+                None => crossed = self.step(act, cells, round).map(|()| true)?,
             }
-            let mut acts = 1;
-            loop {
-                if due.opens {
-                    if round == last_round {
-                        return if within.is_some() { Ok((None, round)) } else { Err(too_many_rounds()) };
-                    }
-                    round += 1;
-                }
-                let crossed = match tables.find_from(due.root, cells, layout, codec).map(|leaf| &tables.leaves[leaf]) {
-                    Some(Some(draw)) => draw.take(cells, combatants, codec, self.rng),
-                    found => self.play_step(due.act, cells, round, found.is_none()).map(|()| true)?,
-                };
-                if crossed {
-                    self.era += 1;
-                    break;
-                }
-                let known = &follows[due.stage];
-                if known.era != self.era || cells[resume_at].is_positive() || acts == 1 << 16 {
-                    break;
-                }
-                (due, acts) = (*known, acts + 1);
-                if due.opens {
-                    cells[round_at] = Cell::index(round as usize + 1);
-                }
-            }
-            self.meter.spend(STEPS_PER_ACT * acts)?;
-            (next, after) = (fight.after(layout, due.stage, due.act, cells), Some(due.stage));
+            needs_judging |= crossed && matches!(act, Act::Upkeep(_));
+            self.meter.spend(STEPS_PER_ACT * acts.max(1))?;
+            next = fight.after(layout, stage, act, cells);
         }
+    }
+
+    fn read_agenda(&mut self, cells: &[Cell]) {
+        let layout = self.fight.layout();
+        self.agenda.clear();
+        self.agenda.extend(self.fight.agenda(cells).filter_map(|(stage, act)| {
+            let (Act::Turn(who) | Act::Upkeep(who)) = act else { return None };
+            Some(Due { stage, act, root: root(act, false), who, is_immortal: layout.is_immortal(who) })
+        }));
+    }
+
+    /// Goes round the agenda from `place`, up to the end of round `until`, for as long as the fight
+    /// loop has nothing to decide: every step has a table, and nobody falls or rises.
+    #[inline(never)]
+    fn coast(&mut self, mut place: usize, cells: &mut [Cell], round: &mut u32, until: u32) -> Coasted {
+        let (layout, codec, Draws { memo, leaves }) = (self.fight.layout(), &*self.fight.codec, self.tables);
+        let (agenda, resume_at, combatants) = (&self.agenda[..], layout.resume_at(), layout.combatants);
+        // A copy can stay in the processor's registers.
+        let (mut rng, mut now) = (self.rng.clone(), *round);
+        let (mut last, mut acts, mut crossed) = (None, 0, false);
+        let mut is_paused = cells[resume_at].is_positive();
+        'rounds: loop {
+            while let Some(due) = agenda.get(place) {
+                if is_paused || cells[due.who].is_positive() || due.is_immortal {
+                    let leaf = memo.find_from(due.root + usize::from(is_paused), cells, layout, codec);
+                    let Some(Some(draw)) = leaf.map(|leaf| &leaves[leaf]) else { break 'rounds };
+                    (last, acts, *round) = (Some(place), acts + 1, now);
+                    crossed = draw.take(cells, combatants, codec, &mut rng);
+                    if crossed {
+                        break 'rounds;
+                    }
+                    if cells[resume_at].is_positive() {
+                        is_paused = true;
+                        continue;
+                    }
+                }
+                (place, is_paused) = (place + 1, false);
+            }
+            if now == until {
+                break;
+            }
+            (place, now) = (0, now + 1);
+            cells[layout.round_at()] = Cell::index(now as usize);
+        }
+        cells[layout.round_at()] = Cell::index(*round as usize);
+        *self.rng = rng;
+        Coasted { last, acts, crossed }
     }
 
     /// The attack of the first member of `side`, from the state that the set-up left.
@@ -226,10 +254,7 @@ impl<'a> Runner<'a> {
         let (layout, codec) = (self.fight.layout(), &*self.fight.codec);
         let (act, mut cells) = (Act::Attack(layout.side(side).start), self.cells.clone());
         loop {
-            match self.tables.find(act, &cells, layout, codec).map(|leaf| &self.tables.leaves[leaf]) {
-                Some(Some(draw)) => _ = draw.take(&mut cells, 0, codec, self.rng),
-                found => self.play_step(act, &mut cells, 0, found.is_none())?,
-            }
+            self.step(act, &mut cells, 0)?;
             if !cells[layout.resume_at()].is_positive() {
                 break;
             }
@@ -240,6 +265,16 @@ impl<'a> Runner<'a> {
             damage: codec.decode(cells[layout.damage_at]),
             fells: (f64::from(!stands), f64::from(stands)),
         })
+    }
+
+    #[inline]
+    fn step(&mut self, act: Act, cells: &mut [Cell], round: u32) -> Result<()> {
+        let (Draws { memo, leaves }, codec) = (self.tables, &*self.fight.codec);
+        match memo.find(act, cells, self.fight.layout(), codec).map(|leaf| &leaves[leaf]) {
+            Some(Some(draw)) => _ = draw.take(cells, 0, codec, self.rng),
+            found => self.play_step(act, cells, round, found.is_none())?,
+        }
+        Ok(())
     }
 
     #[inline(never)]

@@ -30,12 +30,18 @@ impl Probe {
     pub fn answer(self, cells: &[Cell], layout: &Layout, codec: &Codec) -> Cell {
         match self {
             Probe::Cell(cell) => cells[cell],
-            Probe::Against(cell, bound) => {
-                Cell::int(codec.against(cells[cell], bound).map_or(3, |order| order as i32 + 1))
-            }
+            Probe::Against(cell, _) => self.answer_for(cells[cell], codec),
             Probe::Standing(who) => Cell::int(layout.is_standing(who, cells).into()),
             Probe::Front(side) => counted(layout.side(side).find(|&who| layout.is_standing(who, cells))),
             Probe::Weakest(side) => counted(weakest(side, cells, layout, codec)),
+        }
+    }
+
+    /// What `Against` answers when its cell holds `value`, or `Standing` when nothing but `hp` counts.
+    pub fn answer_for(self, value: Cell, codec: &Codec) -> Cell {
+        match self {
+            Probe::Against(_, bound) => Cell::int(codec.against(value, bound).map_or(3, |order| order as i32 + 1)),
+            _ => Cell::int(value.is_positive().into()),
         }
     }
 }
@@ -45,7 +51,7 @@ fn counted(who: Option<usize>) -> Cell {
     Cell::index(who.map_or(0, |who| who + 1))
 }
 
-#[inline]
+#[inline(always)]
 fn weakest(side: usize, cells: &[Cell], layout: &Layout, codec: &Codec) -> Option<usize> {
     let members = layout.side(side);
     if layout.immortal.is_empty()
@@ -54,7 +60,12 @@ fn weakest(side: usize, cells: &[Cell], layout: &Layout, codec: &Codec) -> Optio
     {
         return Some(members.start + least).filter(|&who| cells[who].is_positive());
     }
-    members.filter(|&who| layout.is_standing(who, cells)).reduce(|least, who| {
+    weakest_slowly(side, cells, layout, codec)
+}
+
+#[inline(never)]
+fn weakest_slowly(side: usize, cells: &[Cell], layout: &Layout, codec: &Codec) -> Option<usize> {
+    layout.side(side).filter(|&who| layout.is_standing(who, cells)).reduce(|least, who| {
         let weaker = layout.is_immortal(least) || codec.is_less(cells[who], cells[least]);
         if weaker && !layout.is_immortal(who) { who } else { least }
     })

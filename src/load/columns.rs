@@ -1,7 +1,6 @@
 //! Decides which stat, or which field of the table's own, each column fills.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use ustr::Ustr;
 
 use super::header::{Header, key, snake_case, squeezed};
 use super::raw::{clean, letters, quote};
@@ -10,18 +9,19 @@ use super::warnings::{Topic, Warnings};
 use crate::fault::{Fault, Result};
 use crate::suggest;
 use crate::syntax::ast::Type;
+use crate::word::Word;
 
 /// The stats that a table may fill, and the columns that the script chose for them.
 pub struct Schema {
     stats: Vec<Stat>,
     /// A stat's path, and its header.
-    chosen: Vec<(Vec<Ustr>, String)>,
+    chosen: Vec<(Vec<Word>, String)>,
     /// The squeezed spelling of every header that means a stat.
     known: FxHashSet<String>,
 }
 
 struct Stat {
-    name: Ustr,
+    name: Word,
     squeezed: String,
     /// `None` for one that may hold values of several kinds.
     ty: Option<Type>,
@@ -39,8 +39,8 @@ pub struct Plan<'a> {
 impl Schema {
     /// `stats` includes `name`, `hp`, `max_hp` and `tags`. `chosen` pairs a stat's path with a header.
     pub fn new(
-        stats: impl IntoIterator<Item = (Ustr, Option<Type>)>,
-        chosen: Vec<(Vec<Ustr>, String)>,
+        stats: impl IntoIterator<Item = (Word, Option<Type>)>,
+        chosen: Vec<(Vec<Word>, String)>,
     ) -> Result<Schema> {
         let stats: Vec<Stat> =
             stats.into_iter().map(|(name, ty)| Stat { name, squeezed: squeezed(&name), ty }).collect();
@@ -86,7 +86,7 @@ impl Schema {
     }
 
     /// The type at a path, which is `Some(None)` inside a record that holds anything.
-    fn type_at(&self, path: &[Ustr]) -> Option<Option<&Type>> {
+    fn type_at(&self, path: &[Word]) -> Option<Option<&Type>> {
         let (name, keys) = path.split_first()?;
         let stat = self.stats.iter().find(|stat| stat.name == *name)?;
         keys.iter().try_fold(stat.ty.as_ref(), |ty, _| match ty {
@@ -97,7 +97,7 @@ impl Schema {
     }
 
     /// The path of the stat that a header names by itself.
-    fn path_named_by(&self, header: &Header) -> Option<Vec<Ustr>> {
+    fn path_named_by(&self, header: &Header) -> Option<Vec<Word>> {
         if let Some(stat) = self.stat(&header.text) {
             return Some(vec![stat.name]);
         }
@@ -112,8 +112,8 @@ impl Schema {
 
 pub fn plan<'a>(file: &str, headers: &[Header], schema: &'a Schema, warnings: &mut Warnings) -> Result<Vec<Plan<'a>>> {
     let stats = stat_paths(file, headers, schema)?;
-    let filled: FxHashSet<Ustr> = stats.iter().flatten().map(|path| path[0]).collect();
-    let mut uses: FxHashMap<Vec<Ustr>, usize> = FxHashMap::default();
+    let filled: FxHashSet<Word> = stats.iter().flatten().map(|path| path[0]).collect();
+    let mut uses: FxHashMap<Vec<Word>, usize> = FxHashMap::default();
     let mut plans = Vec::new();
     for (index, (header, stat)) in headers.iter().zip(stats).enumerate() {
         let ty = stat.as_ref().and_then(|path| schema.type_at(path)).flatten();
@@ -142,7 +142,7 @@ pub fn plan<'a>(file: &str, headers: &[Header], schema: &'a Schema, warnings: &m
 }
 
 /// For each header, the path of its stat, if it has one.
-fn stat_paths(file: &str, headers: &[Header], schema: &Schema) -> Result<Vec<Option<Vec<Ustr>>>> {
+fn stat_paths(file: &str, headers: &[Header], schema: &Schema) -> Result<Vec<Option<Vec<Word>>>> {
     let mut paths = chosen_paths(file, headers, schema)?;
     let named: Vec<_> = headers.iter().map(|header| schema.path_named_by(header)).collect();
     let named_plainly: FxHashSet<_> =
@@ -163,8 +163,8 @@ fn stat_paths(file: &str, headers: &[Header], schema: &Schema) -> Result<Vec<Opt
     Ok(paths)
 }
 
-fn chosen_paths(file: &str, headers: &[Header], schema: &Schema) -> Result<Vec<Option<Vec<Ustr>>>> {
-    let mut paths: Vec<Option<Vec<Ustr>>> = vec![None; headers.len()];
+fn chosen_paths(file: &str, headers: &[Header], schema: &Schema) -> Result<Vec<Option<Vec<Word>>>> {
+    let mut paths: Vec<Option<Vec<Word>>> = vec![None; headers.len()];
     for (path, wanted) in &schema.chosen {
         let is_exact = headers.iter().any(|header| header.text == *wanted);
         let matches = |text: &str| if is_exact { text == wanted } else { squeezed(text) == squeezed(wanted) };
@@ -184,7 +184,7 @@ fn chosen_paths(file: &str, headers: &[Header], schema: &Schema) -> Result<Vec<O
 }
 
 /// Where a column that fills no stat is kept. That is never under a stat's name.
-fn field_path(header: &Header, schema: &Schema) -> Vec<Ustr> {
+fn field_path(header: &Header, schema: &Schema) -> Vec<Word> {
     let whole = snake_case(&header.text);
     let is_stat = |name: &str| schema.names().any(|stat| stat == name);
     let name = match &header.steps[..] {
@@ -200,14 +200,14 @@ fn field_path(header: &Header, schema: &Schema) -> Vec<Ustr> {
 }
 
 /// The stat that a header may have been meant for, among those that no other column fills.
-fn nearly(header: &Header, schema: &Schema, filled: &FxHashSet<Ustr>) -> Option<String> {
+fn nearly(header: &Header, schema: &Schema, filled: &FxHashSet<Word>) -> Option<String> {
     let name = snake_case(&header.text);
     let words: Vec<&str> = name.split('_').collect();
     let record = words.iter().position(|word| schema.is_record(word)).filter(|_| words.len() == 2);
     if let Some(at) = record {
         return Some(format!("{}.{}", words[at], words[1 - at]));
     }
-    let open = || schema.names().filter(|stat| !filled.contains(&Ustr::from(stat)));
+    let open = || schema.names().filter(|stat| !filled.contains(&Word::from(stat)));
     let initials: String = words.iter().filter_map(|word| word.chars().next()).collect();
     let shortens = |stat: &str| stat.starts_with(&format!("{name}_"));
     let holds = |stat: &str| format!("_{name}_").contains(&format!("_{stat}_"));
@@ -221,6 +221,6 @@ fn first_step(text: &str) -> &str {
     text.split_once('.').map_or(text, |(first, _)| first)
 }
 
-pub fn dotted(path: &[Ustr]) -> String {
-    path.iter().map(Ustr::as_str).collect::<Vec<_>>().join(".")
+pub fn dotted(path: &[Word]) -> String {
+    path.iter().map(Word::as_str).collect::<Vec<_>>().join(".")
 }

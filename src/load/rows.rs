@@ -1,7 +1,6 @@
 //! Reads every cell of a grid, column by column, into a table.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use ustr::Ustr;
 
 use super::cell::{DATE_HINT, Reader, is_date};
 use super::columns::{self, Plan, Schema, dotted};
@@ -12,6 +11,7 @@ use super::warnings::{Topic, Warnings};
 use crate::fault::{Fault, Result};
 use crate::num::Num;
 use crate::syntax::ast::Type;
+use crate::word::Word;
 
 /// What a column holds, which bears on how each of its cells is read.
 #[derive(Clone, Copy, Default)]
@@ -59,7 +59,7 @@ pub fn read(file: &str, grid: Grid, schema: &Schema, mut warnings: Warnings) -> 
         .filter(|(plan, _)| matches!(plan.ty, Some(Type::Number | Type::Percent | Type::Dice)));
     let marks = amounts.fold(grid.marks, |marks, (_, survey)| marks | survey.marks);
     let keys = plans.iter().filter(|plan| plan.column.is_stat).flat_map(|plan| &plan.column.path[1..]);
-    let keys = keys.map(Ustr::as_str).collect();
+    let keys = keys.map(Word::as_str).collect();
 
     let mut reader = Rows { file, plans, surveys, marks, keys, warnings };
     let rows = grid.rows.into_iter().map(|(place, cells)| reader.row(place, cells)).collect::<Result<Vec<_>>>()?;
@@ -74,7 +74,7 @@ pub fn read(file: &str, grid: Grid, schema: &Schema, mut warnings: Warnings) -> 
 /// The error for two of these columns that fill one place, or of which one lies inside the other.
 fn overlap(plans: &[Plan], columns: impl Iterator<Item = usize>) -> Option<Fault> {
     // Each path, and each start of one, with its column and whether that column ends there.
-    let mut taken: FxHashMap<&[Ustr], (usize, bool)> = FxHashMap::default();
+    let mut taken: FxHashMap<&[Word], (usize, bool)> = FxHashMap::default();
     for index in columns {
         let column = &plans[index].column;
         for length in 1..=column.path.len() {

@@ -2,12 +2,11 @@
 
 use std::fmt;
 
-use ustr::Ustr;
-
 use super::raw::quote;
 use super::roll::Roll;
 use crate::fault::Fault;
 use crate::num::Num;
+use crate::word::Word;
 
 #[derive(Debug)]
 pub struct Table {
@@ -20,7 +19,7 @@ pub struct Table {
 #[derive(Debug)]
 pub struct Column {
     /// The stat or field, then any keys inside it. No two cells of a row have paths that overlap.
-    pub path: Vec<Ustr>,
+    pub path: Vec<Word>,
     /// Whether the path starts at a stat, and not at a field that only this table has.
     pub is_stat: bool,
     /// As an error names it: "column C (`Damage`)".

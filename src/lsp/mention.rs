@@ -3,17 +3,17 @@
 use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
-use ustr::Ustr;
 
 use super::names::Names;
 use super::scope::Cursor;
 use crate::source::Place;
 use crate::syntax::{self, Class};
+use crate::word::Word;
 
 pub struct Mention {
     pub kind: Mentioned,
     /// For a file, its path.
-    pub word: Ustr,
+    pub word: Word,
     pub range: Range<usize>,
 }
 

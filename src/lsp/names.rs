@@ -5,8 +5,6 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ustr::Ustr;
-
 use super::files::identity;
 use super::scope::{Cursor, statements};
 use crate::limits::NESTING;
@@ -16,10 +14,11 @@ use crate::syntax::ast::{
     Block, Clause, Entries, EntryKind, Expr, ExprKind, FunctionBody, If, Name, Param, Rule, RuleKind, Search,
     Statement, StatementKind, SuffixKind,
 };
+use crate::word::Word;
 
 #[derive(Clone)]
 pub struct Binding {
-    pub name: Ustr,
+    pub name: Word,
     pub place: Place,
     /// Where the statement that brings it in starts, unless it is a local.
     pub declared_at: Option<usize>,
@@ -55,7 +54,7 @@ impl<'a> Names<'a> {
         names
     }
 
-    pub fn find(&self, name: Ustr) -> Option<&Binding> {
+    pub fn find(&self, name: Word) -> Option<&Binding> {
         self.visible.iter().rfind(|binding| binding.name == name)
     }
 

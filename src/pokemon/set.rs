@@ -1,8 +1,7 @@
 //! One Pokémon as a question finds it, with every name resolved.
 
-use ustr::Ustr;
-
 use super::dex::{AbilityEntry, ItemEntry, Move, Nature, Species, Stages, Stat, Stats, Type, Types};
+use crate::word::Word;
 
 pub const MAX_LEVEL: i32 = 100;
 pub const MAX_IV: i32 = 31;
@@ -14,7 +13,7 @@ pub const MOST_TOXIC_TURNS: i32 = 15;
 #[derive(Clone, Copy, Debug)]
 pub struct Set {
     /// What the script calls it.
-    pub name: Ustr,
+    pub name: Word,
     /// `None` for raw numbers.
     pub species: Option<&'static Species>,
     pub training: Training,

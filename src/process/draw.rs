@@ -1,5 +1,8 @@
 //! A table, laid out for the sampler to draw from many times.
 
+use std::collections::BTreeSet;
+use std::hint::select_unpredictable;
+
 use super::cell::{Cell, Codec};
 use super::table::{Edit, Row, Slide, Table};
 use super::trials::Rng;
@@ -7,42 +10,88 @@ use crate::dist::Alias;
 use crate::num::Num;
 
 pub struct Draw {
-    /// `None` for a single row.
-    alias: Option<Alias>,
-    /// The rows, end to end. All are as long as the longest, which spares the processor a guess at each draw.
-    edits: Box<[Edit]>,
-    width: usize,
+    alias: Alias,
+    /// The cells that any row changes. Every row has a change for each, so that the processor need
+    /// not wait for the draw to know where to write.
+    columns: Box<[u32]>,
+    /// The rows, end to end.
+    changes: Box<[Change]>,
     /// By row; empty if no row has any.
     slides: Box<[Box<[Slide]>]>,
 }
 
+#[derive(Clone, Copy)]
+struct Change {
+    adds: bool,
+    amount: Cell,
+}
+
+const NO_CHANGE: Change = Change { adds: true, amount: Cell::ZERO };
+
 impl Draw {
-    /// Cell 0 must hold a number.
     pub fn new(table: &Table) -> Self {
-        let width = table.rows().map(|row| row.edits.len()).max().unwrap_or(0);
-        let usual = table.rows().flat_map(|row| row.edits).find(|edit| edit.adds).map_or(0, |edit| edit.cell);
-        let padding = std::iter::repeat(Edit { cell: usual, adds: true, amount: Cell::ZERO });
+        let columns = columns(table);
+        let mut changes = vec![NO_CHANGE; table.rows().len() * columns.len()];
+        for (number, row) in table.rows().enumerate() {
+            for &Edit { cell, adds, amount } in row.edits {
+                changes[number * columns.len() + columns.partition_point(|&column| column < cell)] =
+                    Change { adds, amount };
+            }
+        }
         let chances: Vec<f64> = table.rows().map(|row| row.chance).collect();
         let has_slides = table.rows().any(|row| !row.slides.is_empty());
-        Self {
-            alias: (chances.len() > 1).then(|| Alias::new(&chances)),
-            edits: table.rows().flat_map(|row| row.edits.iter().copied().chain(padding.clone()).take(width)).collect(),
-            width,
-            slides: table.rows().filter(|_| has_slides).map(|row| row.slides.into()).collect(),
-        }
+        let slides = table.rows().filter(|_| has_slides).map(|row| row.slides.into()).collect();
+        Self { alias: Alias::new(&chances), columns, changes: changes.into(), slides }
+    }
+
+    pub fn bytes_for(table: &Table) -> u64 {
+        (table.rows().len() * (columns(table).len() + 1) * size_of::<Change>()) as u64
     }
 
     /// Takes the step once, by chance. Says whether any of the first `watched` cells crossed 0.
     #[inline(always)]
     pub fn take(&self, cells: &mut [Cell], watched: usize, codec: &Codec, rng: &mut Rng) -> bool {
-        let row = self.alias.as_ref().map_or(0, |alias| alias.pick(rng.bits()));
-        let mut crossed = false;
-        for edit in &self.edits[row * self.width..][..self.width] {
-            crossed |= edit.apply(cells, codec) & ((edit.cell as usize) < watched);
+        let mut apply = |cell: u32, change: Change| {
+            let old = cells[cell as usize];
+            let new = match select_unpredictable(change.adds, old, Cell::ZERO).plus_whole(change.amount) {
+                Some(whole) => whole,
+                None => change.apply_slowly(old, codec),
+            };
+            cells[cell as usize] = new;
+            (old.is_positive() != new.is_positive()) & ((cell as usize) < watched)
+        };
+        if self.columns.is_empty() && self.slides.is_empty() {
+            return false;
         }
-        match self.slides.get(row) {
-            Some(slides) => crossed | draw_slides(slides, cells, watched, codec, rng),
-            None => crossed,
+        let row = self.alias.pick(rng.bits());
+        let crossed = match *self.columns {
+            [cell] => apply(cell, self.changes[row]),
+            _ => {
+                let changes = self.columns.iter().zip(&self.changes[row * self.columns.len()..]);
+                changes.fold(false, |crossed, (&cell, &change)| crossed | apply(cell, change))
+            }
+        };
+        let Some(slides) = self.slides.get(row) else { return crossed };
+        // Lending the generator itself would keep it out of registers.
+        let mut lent = rng.clone();
+        let slid = draw_slides(slides, cells, watched, codec, &mut lent);
+        *rng = lent;
+        crossed | slid
+    }
+}
+
+fn columns(table: &Table) -> Box<[u32]> {
+    let cells: BTreeSet<u32> = table.rows().flat_map(|row| row.edits).map(|edit| edit.cell).collect();
+    cells.into_iter().collect()
+}
+
+impl Change {
+    #[cold]
+    fn apply_slowly(self, old: Cell, codec: &Codec) -> Cell {
+        match self {
+            Change { adds: true, amount: Cell::ZERO } => old,
+            Change { adds: true, amount } => codec.sum(old, amount),
+            Change { amount, .. } => amount,
         }
     }
 }

@@ -58,11 +58,7 @@ impl Edit {
     pub fn apply(self, cells: &mut [Cell], codec: &Codec) -> bool {
         let cell = &mut cells[self.cell as usize];
         let was_positive = cell.is_positive();
-        *cell = match std::hint::select_unpredictable(self.adds, *cell, Cell::ZERO).plus_whole(self.amount) {
-            Some(whole) => whole,
-            None if self.adds => codec.sum(*cell, self.amount),
-            None => self.amount,
-        };
+        *cell = if self.adds { codec.sum(*cell, self.amount) } else { self.amount };
         was_positive != cell.is_positive()
     }
 }

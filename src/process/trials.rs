@@ -11,6 +11,7 @@ use crate::fault::Result;
 use crate::meter::Budget;
 
 /// The sampler's luck. This generator's output is the same on every machine.
+#[derive(Clone)]
 pub struct Rng(Xoshiro256PlusPlus);
 
 impl Rng {

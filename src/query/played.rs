@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use ustr::Ustr;
 
 use super::fields::optional;
 use super::subject::{CLOSE_CHANCE, EXTRA_STEPS, Subject, attempt};
@@ -16,6 +15,7 @@ use crate::num::Num;
 use crate::process::{Cell, Merge, Precision, Trials};
 use crate::value::{HP, MAX_HP, Shared, Sheet, Value};
 use crate::vm::{Attempt, is_nearly_certain, refine, with_certainty_of};
+use crate::word::Word;
 
 pub struct Played {
     pub subject: Subject,
@@ -336,7 +336,7 @@ fn watched(
 }
 
 /// A combatant's `hp`, and the rest of its state.
-type State = (Num, Vec<(Ustr, Value)>);
+type State = (Num, Vec<(Word, Value)>);
 
 fn left_as(member: &Sheet, (hp, state): &State) -> Result<Value> {
     let mut sheet = member.copy();

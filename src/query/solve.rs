@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use ustr::Ustr;
-
 use super::asker::Asker;
 use super::fields::Finished;
 use super::space::in_cell;
@@ -11,6 +9,7 @@ use crate::fault::{Fault, Result};
 use crate::num::Num;
 use crate::report::{self, Detail};
 use crate::value::{Answer, Closure, Value};
+use crate::word::Word;
 
 /// The range is first cut into this many parts, since sides that cross twice agree at its ends.
 const PARTS: i128 = 16;
@@ -24,7 +23,7 @@ struct Point {
     gap: f64,
 }
 
-pub fn solve(variable: Ustr, range: &Value, sides: &Arc<Closure>, asker: &Asker) -> Result<Value> {
+pub fn solve(variable: Word, range: &Value, sides: &Arc<Closure>, asker: &Asker) -> Result<Value> {
     let Value::Range(range) = range else {
         return Err(range.is_not("a range for `solve` to search").hint("to choose among a few values, use `minimize`"));
     };

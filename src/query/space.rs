@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use ustr::Ustr;
 
 use super::asker::{Asker, Looseness};
 use crate::fault::{Fault, Result};
@@ -12,9 +11,10 @@ use crate::meter::grouped;
 use crate::report;
 use crate::value::code::Op;
 use crate::value::{Closure, Value, with_stack};
+use crate::word::Word;
 
 pub struct Space {
-    pub variables: Vec<Ustr>,
+    pub variables: Vec<Word>,
     /// For each variable a list or a range, or a closure that gives one from the earlier variables.
     items: Vec<Value>,
     filter: Option<Arc<Closure>>,
@@ -28,7 +28,7 @@ struct Run {
 }
 
 impl Space {
-    pub fn new(variables: &[Ustr], items: &[Value], filter: &Value) -> Self {
+    pub fn new(variables: &[Word], items: &[Value], filter: &Value) -> Self {
         let filter = if let Value::Closure(filter) = filter { Some(filter.clone()) } else { None };
         Self { variables: variables.to_vec(), items: items.to_vec(), filter }
     }

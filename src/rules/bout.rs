@@ -2,8 +2,6 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use ustr::Ustr;
-
 use super::{cast, initiative};
 use crate::dist::both;
 use crate::fault::Result;
@@ -14,6 +12,7 @@ use crate::process::{Cell, Codec, Rng, Step, Table};
 use crate::syntax::ast::Hook;
 use crate::value::{HP, MAX_HP, Matchup, Outcome, Style, Value, share_of};
 use crate::vm::{Branch, Calls, Cast, Machine, NoQueries, Outcomes, Rows, Stage, World};
+use crate::word::Word;
 
 pub struct ScriptedBout {
     pub cast: Cast,
@@ -175,7 +174,7 @@ impl Battle for ScriptedBout {
 }
 
 impl Bout for ScriptedBout {
-    fn state_of(&self, who: usize, cells: &[Cell], codec: &Codec) -> Result<Vec<(Ustr, Value)>> {
+    fn state_of(&self, who: usize, cells: &[Cell], codec: &Codec) -> Result<Vec<(Word, Value)>> {
         let stats = self.cast.sheets[who].table().stats.iter().zip(&self.cast.cells_of[who]).skip(MAX_HP);
         let read = |cell: usize| match self.cast.decode(cell, cells[cell], codec) {
             Value::Ramp(ramp) => Value::Number(codec.decode(cells[cell]).middle(), ramp.style),

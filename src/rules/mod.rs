@@ -8,7 +8,6 @@ mod working;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use ustr::Ustr;
 
 use crate::dist::share;
 use crate::fault::{Fault, Result};
@@ -21,6 +20,7 @@ use crate::source::Span;
 use crate::syntax::ast::Hook;
 use crate::value::code::{Code, Instruction, Op};
 use crate::value::{Matchup, Style, Value};
+use crate::word::Word;
 use bout::ScriptedBout;
 
 pub struct Scripted;
@@ -35,7 +35,7 @@ impl Game for Scripted {
         working::of(&bout, &fight, quote, meter)
     }
 
-    fn outcome_names(&self, matchup: &Matchup) -> Vec<Ustr> {
+    fn outcome_names(&self, matchup: &Matchup) -> Vec<Word> {
         let (mut names, mut seen) = (Vec::new(), FxHashSet::default());
         let mut closures = Vec::from_iter(matchup.rules().hook(Hook::Attack));
         while let Some(closure) = closures.pop() {
@@ -93,7 +93,7 @@ fn chance_to_lead(matchup: &Matchup, meter: &Meter) -> Result<f64> {
     Ok(share(leads[0], leads[1]))
 }
 
-fn name_outcomes(code: &Code, names: &mut Vec<Ustr>) {
+fn name_outcomes(code: &Code, names: &mut Vec<Word>) {
     for line in &code.lines {
         match &line.instruction {
             Instruction::Do { op: Op::Outcome { name: Some(name), .. }, .. } => names.push(*name),

@@ -17,7 +17,6 @@ use std::sync::Arc;
 pub use event::{Event, Failure, Verdict};
 pub use files::{Files, decode, reason};
 pub use options::{Mode, Options};
-use ustr::Ustr;
 
 use crate::check::Checker;
 use crate::diagnostic::{Diagnostic, Severity};
@@ -25,6 +24,7 @@ use crate::fault::Fault;
 use crate::markdown::Script;
 use crate::source::{Place, Source, Span};
 use crate::value::Schema;
+use crate::word::Word;
 use runner::{Runner, Stored};
 
 /// The names that scripts have declared so far. A clone is an independent copy.
@@ -79,7 +79,7 @@ impl Engine {
     }
 
     /// Each name in scope, with the word that declared it.
-    pub fn names(&self) -> impl Iterator<Item = (Ustr, &'static str)> {
+    pub fn names(&self) -> impl Iterator<Item = (Word, &'static str)> {
         self.checker.scope.names()
     }
 

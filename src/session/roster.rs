@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use ustr::Ustr;
 
 use super::files::{Files, reason};
 use crate::fault::{Fault, Result};
@@ -15,6 +14,7 @@ use crate::syntax::ast::Arithmetic;
 use crate::value::code::Op;
 use crate::value::{Dice, List, Range, Record, Rules, Setting, Shared, Sheet, Style, Value};
 use crate::vm::{Host, Machine, with_leaf};
+use crate::word::Word;
 
 pub fn load(args: &[Value], script: &Source, files: &dyn Files, meter: &Meter, host: &dyn Host) -> Result<Value> {
     let [Value::Rules(rules), name, columns] = args else { return Err(Fault::new("`load` needs a file's name")) };
@@ -44,14 +44,14 @@ pub fn load(args: &[Value], script: &Source, files: &dyn Files, meter: &Meter, h
 }
 
 /// Reads `{ hp: "Hit Points", resist: { fire: "Fire" } }`.
-fn choose_columns(columns: &Value, path: &mut Vec<Ustr>, chosen: &mut Vec<(Vec<Ustr>, String)>) -> Result<()> {
+fn choose_columns(columns: &Value, path: &mut Vec<Word>, chosen: &mut Vec<(Vec<Word>, String)>) -> Result<()> {
     match columns {
         Value::Nothing => {}
         Value::Text(header) if !path.is_empty() => chosen.push((path.clone(), header.to_string())),
         Value::Record(record) => {
             for (key, inner) in record.iter() {
                 let depth = path.len();
-                path.extend(key.split('.').map(Ustr::from));
+                path.extend(key.split('.').map(Word::from));
                 choose_columns(inner, path, chosen)?;
                 path.truncate(depth);
             }
@@ -61,7 +61,7 @@ fn choose_columns(columns: &Value, path: &mut Vec<Ustr>, chosen: &mut Vec<(Vec<U
                 let crate::value::Entry::Set(Setting { stat, keys, op: None, part, .. }) = entry else {
                     return Err(columns.is_not("a header for each stat"));
                 };
-                let mut path = std::iter::once(*stat).chain(keys.iter().map(|key| Ustr::from(key))).collect();
+                let mut path = std::iter::once(*stat).chain(keys.iter().map(|key| Word::from(key))).collect();
                 choose_columns(&modifier.parts[*part], &mut path, chosen)?;
             }
         }
@@ -74,7 +74,7 @@ fn combatant(table: &Table, row: &Row, rules: &Shared<Rules>, machine: &mut Mach
     let mut sheet = Sheet::blank(rules.clone(), false, row.name.as_str().into());
     let stats = &rules.schema.combatant;
     // What has no type is put together from its columns first, as a part of it may make no sense alone.
-    let mut untyped = IndexMap::<Ustr, (usize, Value)>::new();
+    let mut untyped = IndexMap::<Word, (usize, Value)>::new();
     for (at, cell) in &row.cells {
         let column = &table.columns[*at];
         let (name, keys) =

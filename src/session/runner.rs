@@ -37,7 +37,7 @@ pub struct Runner<'a> {
     pub listener: &'a mut dyn FnMut(Event),
     /// Inside an `import`, this is [`Mode::Declare`].
     pub mode: Mode,
-    loops: Vec<(ustr::Ustr, Value)>,
+    loops: Vec<(crate::word::Word, Value)>,
     /// The test in progress, and its failures so far.
     pub test: Option<(String, Vec<Failure>)>,
     warned: FxHashSet<String>,

@@ -1,9 +1,8 @@
 //! The syntax tree. Chains of operators, suffixes and `else if` are flat, so a tree is only as
 //! deep as the text is nested.
 
-use ustr::Ustr;
-
 use crate::source::Span;
+use crate::word::Word;
 
 #[derive(Clone, Debug, Default)]
 pub struct Script {
@@ -13,7 +12,7 @@ pub struct Script {
 /// A name, or the key of an entry, with its place.
 #[derive(Clone, Copy, Debug)]
 pub struct Name {
-    pub text: Ustr,
+    pub text: Word,
     pub span: Span,
 }
 
@@ -211,7 +210,7 @@ pub enum ExprKind {
     Dice(Dice),
     Text(String),
     Bool(bool),
-    Name(Ustr),
+    Name(Word),
     Paren(Box<Expr>),
     List(Vec<Expr>),
     Comprehension {

@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use unicode_ident::{is_xid_continue, is_xid_start};
 use unicode_normalization::UnicodeNormalization;
-use ustr::Ustr;
 
 use super::ast::{Dice, Keep};
 use super::token::{Kind, SYMBOLS, Token};
 use crate::source::{FileId, Span};
+use crate::word::Word;
 
 const LINE_BREAKS: [char; 2] = ['\n', '\r'];
 /// Quotes from other languages and from word processors.
@@ -156,8 +156,8 @@ pub fn unquote(quoted: &str) -> String {
 }
 
 /// A name in its composed form, so that `é` is one name however it was typed.
-pub fn name(word: &str) -> Ustr {
-    if word.is_ascii() { Ustr::from(word) } else { Ustr::from(&word.nfc().collect::<String>()) }
+pub fn name(word: &str) -> Word {
+    if word.is_ascii() { Word::from(word) } else { Word::from(&word.nfc().collect::<String>()) }
 }
 
 /// The dice that the whole of `word` spells.

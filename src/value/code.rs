@@ -4,12 +4,12 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxBuildHasher;
-use ustr::Ustr;
 
 use super::{Known, Shared, Template, Value, with_stack};
 use crate::num::Rounding;
 use crate::source::Span;
 use crate::syntax::ast::{self, Arithmetic, Comparison, Goal, Question, Role};
+use crate::word::Word;
 
 pub type Register = u32;
 
@@ -121,7 +121,7 @@ pub enum Op {
     /// `Index`, for `+=` and its kin: a key that a record lacks counts as 0.
     Part,
     IsRecord,
-    Field(Ustr),
+    Field(Word),
     /// Checks that a value can be looped over.
     Items,
     /// Checks the count of a `repeat`.
@@ -147,14 +147,14 @@ pub enum Op {
     /// Takes the rules, what is extended, the body and the declaration's arguments.
     Declare {
         role: Role,
-        name: Ustr,
+        name: Word,
         has_params: bool,
     },
     With,
     Matchup,
     /// Takes the name, unless it is fixed, and the damage, if it lands.
     Outcome {
-        name: Option<Ustr>,
+        name: Option<Word>,
         landed: bool,
     },
     /// The field of the fight in progress.
@@ -166,7 +166,7 @@ pub enum Op {
     /// Takes the striker or nothing, the one struck, and a modifier or nothing.
     Strike,
     Store {
-        stat: Ustr,
+        stat: Word,
         op: Option<Arithmetic>,
         /// The value is written as a number of 1 or more with no `%`.
         is_bare: bool,
@@ -243,7 +243,7 @@ pub enum Asks {
     /// the body is a list of the two sides.
     Search {
         goal: Goal,
-        variables: Vec<Ustr>,
+        variables: Vec<Word>,
     },
     Compare,
     Explain,

@@ -25,12 +25,12 @@ pub use range::Range;
 pub use rules::{Limit, NativeStats, Rules, Schema, Stat, StatTable};
 pub use sheet::{HP, MAX_HP, Matchup, NAME, Origin, Sheet, share_of};
 pub use show::shortened;
-use ustr::Ustr;
 
 use crate::dist::Dist;
 use crate::fault::{Fault, Result};
 use crate::limits;
 use crate::num::Num;
+use crate::word::Word;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Value {
@@ -72,7 +72,7 @@ pub enum Style {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Outcome {
-    pub name: Ustr,
+    pub name: Word,
     pub landed: bool,
     pub damage: Value,
 }

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use ustr::Ustr;
-
 use super::{Record, Shared, Style, Value, shortened};
 use crate::num::Num;
 use crate::source::Span;
 use crate::syntax::ast::Arithmetic;
+use crate::word::Word;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Modifier {
@@ -44,7 +43,7 @@ pub enum Entry {
 
 #[derive(Clone, Debug)]
 pub struct Setting {
-    pub stat: Ustr,
+    pub stat: Word,
     /// The keys after the stat's name, in a dotted path.
     pub keys: Vec<Arc<str>>,
     pub op: Option<Arithmetic>,
@@ -58,7 +57,7 @@ pub struct Setting {
 
 impl Setting {
     /// `stat.keys: value`, from no place in a script.
-    pub fn plain(stat: Ustr, keys: Vec<Arc<str>>) -> Self {
+    pub fn plain(stat: Word, keys: Vec<Arc<str>>) -> Self {
         Self { stat, keys, op: None, part: 0, bare: None, span: None, needs_matchup: false }
     }
 }
@@ -76,7 +75,7 @@ impl Modifier {
         }
         let entries = record.iter().enumerate().map(|(part, (key, value))| {
             let bare = bare(value).map(|number| (number, None));
-            Entry::Set(Setting { part, bare, ..Setting::plain(Ustr::from(key), Vec::new()) })
+            Entry::Set(Setting { part, bare, ..Setting::plain(Word::from(key), Vec::new()) })
         });
         let text = format!("with {}", shortened(&Value::Record(record.clone()).to_string())).into();
         let template =

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ustr::{Ustr, UstrMap};
+use rustc_hash::FxHashMap;
 
 use super::{Closure, Sheet, Style, Value};
 use crate::fault::{Fault, Result};
@@ -10,6 +10,7 @@ use crate::num::Num;
 use crate::source::Span;
 use crate::suggest::{did_you_mean, nearest_or_all};
 use crate::syntax::ast::{Arithmetic, Hook, Type};
+use crate::word::Word;
 
 pub struct Rules {
     pub schema: Arc<Schema>,
@@ -18,7 +19,7 @@ pub struct Rules {
     pub limits: [Vec<Option<Limit>>; 2],
     pub hooks: Vec<(Hook, Arc<Closure>)>,
     pub simultaneous: bool,
-    pub figures: Vec<(Ustr, Arc<Closure>)>,
+    pub figures: Vec<(Word, Arc<Closure>)>,
     /// Present for rules written in Rust, which have no hooks.
     pub native: Option<&'static dyn NativeStats>,
 }
@@ -26,7 +27,7 @@ pub struct Rules {
 /// What can be known of a set of rules before anything runs.
 #[derive(Clone, Debug)]
 pub struct Schema {
-    pub name: Ustr,
+    pub name: Word,
     pub combatant: StatTable,
     pub field: StatTable,
 }
@@ -34,12 +35,12 @@ pub struct Schema {
 #[derive(Clone, Debug, Default)]
 pub struct StatTable {
     pub stats: Vec<Stat>,
-    positions: UstrMap<usize>,
+    positions: FxHashMap<Word, usize>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Stat {
-    pub name: Ustr,
+    pub name: Word,
     /// `None` takes any value, for native rules to judge.
     pub ty: Option<Type>,
     /// Hooks may assign to it.
@@ -61,10 +62,10 @@ pub struct Limit {
 /// How rules written in Rust look after their stats.
 pub trait NativeStats: Send + Sync {
     /// Checks a value that fits the stat's type and is about to be set, and gives its proper form.
-    fn admit(&self, stat: Ustr, value: Value) -> Result<Value>;
+    fn admit(&self, stat: Word, value: Value) -> Result<Value>;
 
     /// A stat as scripts read it, where that is not just what was set or its default.
-    fn read(&self, sheet: &Sheet, stat: Ustr) -> Result<Option<Value>>;
+    fn read(&self, sheet: &Sheet, stat: Word) -> Result<Option<Value>>;
 
     /// Checks a whole combatant or field after a declaration or a `with`, and gives any warnings.
     fn review(&self, sheet: &Sheet) -> Result<Vec<Fault>>;
@@ -81,7 +82,7 @@ impl Rules {
 
 impl Schema {
     /// With only the stats that every combatant has: `name`, `hp`, `max_hp` and `tags`.
-    pub fn new(name: Ustr) -> Self {
+    pub fn new(name: Word) -> Self {
         let mut combatant = StatTable::default();
         for (name, ty, meaning) in [
             ("name", Type::Text, "what reports call it"),
@@ -127,11 +128,11 @@ impl StatTable {
     }
 
     #[inline]
-    pub fn position(&self, name: Ustr) -> Option<usize> {
+    pub fn position(&self, name: Word) -> Option<usize> {
         self.positions.get(&name).copied()
     }
 
-    pub fn get(&self, name: Ustr) -> Option<&Stat> {
+    pub fn get(&self, name: Word) -> Option<&Stat> {
         self.position(name).map(|position| &self.stats[position])
     }
 }
@@ -205,7 +206,7 @@ impl Limit {
         number.compare(self.low).is_ge() && number.compare(self.high).is_le()
     }
 
-    pub fn refusal(self, stat: Ustr, found: &dyn std::fmt::Display) -> Fault {
+    pub fn refusal(self, stat: Word, found: &dyn std::fmt::Display) -> Fault {
         let [low, high] = [self.low, self.high].map(|end| Value::Number(end, self.style));
         Fault::new(format!("`{stat}` must be from {low} to {high}, but is {found}"))
     }

@@ -4,13 +4,13 @@ use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
-use ustr::Ustr;
 
 use super::code::{Function, Op};
 use super::{Dice, Limit, Modifier, Record, Rules, Shared, StatTable, Style, Value, with_stack};
 use crate::fault::{Cause, Fault, Result};
 use crate::num::{Num, Rounding};
 use crate::syntax::ast::Arithmetic;
+use crate::word::Word;
 
 pub const NAME: usize = 0;
 pub const HP: usize = 1;
@@ -125,7 +125,7 @@ impl Sheet {
     }
 
     /// A stat or an extra column, which must have a value.
-    pub fn read(&self, name: Ustr) -> Result<Value> {
+    pub fn read(&self, name: Word) -> Result<Value> {
         let Some(position) = self.table().position(name) else {
             let extra = self.extras.as_ref().and_then(|extras| extras.get(name.as_str()));
             return match extra {
@@ -147,7 +147,7 @@ impl Sheet {
         self.rules.schema.no_such_stat(name, self.is_field, extras)
     }
 
-    pub fn lacks(&self, stat: Ustr) -> Fault {
+    pub fn lacks(&self, stat: Word) -> Fault {
         let (whose, place) = match self.is_field {
             true => ("the field".to_owned(), format!("`on {{ {stat}: ... }}` to the matchup")),
             false => (format!("`{}`", self.label), format!("`{stat}: ...` to its declaration")),

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use ustr::Ustr;
-
 use super::continuous::{Reckoner, Stop};
 use crate::fault::{Fault, Result};
 use crate::limits;
@@ -11,6 +9,7 @@ use crate::suggest::nearest_or_all;
 use crate::syntax::ast::Arithmetic;
 use crate::value::code::{Function, Op};
 use crate::value::{List, Record, Value};
+use crate::word::Word;
 
 impl Reckoner<'_> {
     pub fn on_collections(&mut self, op: &Op, args: &mut [Value]) -> Result<Value, Stop> {
@@ -196,7 +195,7 @@ fn entry(record: &Record, key: &str) -> Result<Value> {
     })
 }
 
-fn field(of: &Value, name: Ustr) -> Result<Value> {
+fn field(of: &Value, name: Word) -> Result<Value> {
     match (of, name.as_str()) {
         (Value::Sheet(sheet), _) => sheet.read(name),
         (Value::Record(record), key) => entry(record, key),

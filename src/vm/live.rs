@@ -1,7 +1,5 @@
 //! Reads and writes the state of live combatants.
 
-use ustr::Ustr;
-
 use super::continuous::{Stop, line, scaled};
 use super::modify::admit;
 use super::stage::{Cast, Form, Stage};
@@ -13,6 +11,7 @@ use crate::num::Num;
 use crate::syntax::ast::{Arithmetic, Type};
 use crate::value::code::{Fold, Function, Group, Op};
 use crate::value::{HP, MAX_HP, Shared, Sheet, Style, Value};
+use crate::word::Word;
 
 /// What hooks see of the `hp` of a combatant that has none.
 const BOUNDLESS_HP: Value = Value::int(1_000_000_000_000);
@@ -83,7 +82,7 @@ impl<'a, 'b> Machine<'a, 'b> {
         &mut self,
         who: usize,
         stats: Option<&Shared<Sheet>>,
-        name: Ustr,
+        name: Word,
         world: &mut World,
     ) -> Result<Value, Stop> {
         let cast = self.cast()?;
@@ -200,7 +199,7 @@ impl<'a, 'b> Machine<'a, 'b> {
     }
 
     /// How to roll a value that is about to be stored, unless the state is one that holds dice.
-    pub(super) fn roll_before_storing(&self, stat: Ustr, args: &[Value]) -> Option<Op> {
+    pub(super) fn roll_before_storing(&self, stat: Word, args: &[Value]) -> Option<Op> {
         let contents = args[1].contents();
         if !contents.dice && !contents.ranges || self.deferring {
             return None;
@@ -219,7 +218,7 @@ impl<'a, 'b> Machine<'a, 'b> {
     fn store(
         &mut self,
         who: &Value,
-        name: Ustr,
+        name: Word,
         op: Option<Arithmetic>,
         value: &Value,
         world: &mut World,

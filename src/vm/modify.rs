@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use ustr::Ustr;
 
 use super::Machine;
 use super::arithmetic::truth;
@@ -14,6 +13,7 @@ use crate::value::code::Op;
 use crate::value::{
     Entry, HP, Limit, List, MAX_HP, Modifier, NAME, Origin, Record, Rules, Setting, Shared, Sheet, Style, Value,
 };
+use crate::word::Word;
 
 /// What a modifier's entries can see besides the sheet itself.
 #[derive(Default)]
@@ -40,7 +40,7 @@ impl Machine<'_, '_> {
     pub(super) fn declare(
         &mut self,
         role: Role,
-        name: Ustr,
+        name: Word,
         has_params: bool,
         args: &[Value],
         world: &World,
@@ -341,7 +341,7 @@ impl Machine<'_, '_> {
         self.apply(&Op::Arithmetic(op), &mut [old, value])
     }
 
-    pub fn check_limit(&mut self, stat: Ustr, limit: Limit, value: &Value) -> Result<()> {
+    pub fn check_limit(&mut self, stat: Word, limit: Limit, value: &Value) -> Result<()> {
         match value {
             Value::Number(number, _) if !limit.holds(*number) => Err(limit.refusal(stat, value)),
             Value::Record(record) => record.values().try_for_each(|value| self.check_limit(stat, limit, value)),
@@ -401,7 +401,7 @@ pub fn with_leaf(whole: &Value, keys: &[Arc<str>], value: Value) -> Result<Value
 }
 
 /// The value in the form that a stat of this type keeps.
-pub fn admit(stat: Ustr, ty: Option<&Type>, value: Value) -> Result<Value> {
+pub fn admit(stat: Word, ty: Option<&Type>, value: Value) -> Result<Value> {
     let Some(ty) = ty else { return value.headline() };
     Ok(match (ty, value.headline()?) {
         (Type::Number | Type::Dice, Value::Number(number, _)) => Value::plain(number),

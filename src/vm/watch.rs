@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use ustr::Ustr;
 
 use super::Machine;
 use super::world::{Branch, Outcomes, World};
@@ -12,6 +11,7 @@ use crate::fault::Result;
 use crate::source::Span;
 use crate::value::code::{Instruction, Line, Op, Operand, Register};
 use crate::value::{Closure, Outcome, Range, Value};
+use crate::word::Word;
 
 pub struct Watch {
     /// The chance of the path that led to the code now running.
@@ -48,7 +48,7 @@ pub enum Role {
     /// What a variable held before the assignment with this span.
     Before,
     /// A stat of this combatant or field.
-    Read(Value, Ustr),
+    Read(Value, Word),
 }
 
 impl Default for Watch {

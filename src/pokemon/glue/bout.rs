@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use smallvec::SmallVec;
-use ustr::Ustr;
 
 use super::resolve;
 use super::schema::Key;
@@ -19,6 +18,7 @@ use crate::pokemon::state::{Cells, mark};
 use crate::process::{Cell, Codec, Flow, Log, Luck};
 use crate::value::{Matchup, Value};
 use crate::vm::numbered_name;
+use crate::word::Word;
 
 pub fn battle(matchup: &Matchup, scope: Scope) -> Result<Battle> {
     let question = match scope {
@@ -115,14 +115,14 @@ impl Steps for Battle {
     }
 
     fn outcome(&self, kind: i32) -> OutcomeKind {
-        static NAMES: LazyLock<[Ustr; 4]> = LazyLock::new(|| Outcome::ALL.map(|(_, name)| name.into()));
+        static NAMES: LazyLock<[Word; 4]> = LazyLock::new(|| Outcome::ALL.map(|(_, name)| name.into()));
         let (outcome, _) = Outcome::ALL[kind as usize];
         OutcomeKind { name: NAMES[kind as usize], landed: matches!(outcome, Outcome::Hit | Outcome::Crit) }
     }
 }
 
 impl Bout for Native<Battle> {
-    fn state_of(&self, who: usize, cells: &[Cell], _: &Codec) -> Result<Vec<(Ustr, Value)>> {
+    fn state_of(&self, who: usize, cells: &[Cell], _: &Codec) -> Result<Vec<(Word, Value)>> {
         let cells: Cells = cells.iter().map(|cell| cell.as_int().unwrap_or(0) as i32).collect();
         let mon = self.steps.mon(&cells, who);
         let boosts = Stat::STAGED.map(|stat| (stat.key(), Value::int(mon.stages.get(stat).into())));

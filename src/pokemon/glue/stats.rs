@@ -1,7 +1,5 @@
 //! Checking stats as scripts set them, and working them out as scripts read them.
 
-use ustr::Ustr;
-
 use super::schema::{FieldKey, Key, Shape};
 use super::{Pokemon, resolve, values};
 use crate::fault::{Cause, Fault, Result};
@@ -9,9 +7,10 @@ use crate::pokemon::dex::{DEX, Stat, Stats, Type, Types, choose, same_name};
 use crate::pokemon::field::{Terrain, Weather};
 use crate::pokemon::set::{Gender, MAX_EV_TOTAL, Status};
 use crate::value::{NativeStats, Sheet, Value};
+use crate::word::Word;
 
 impl NativeStats for Pokemon {
-    fn admit(&self, stat: Ustr, value: Value) -> Result<Value> {
+    fn admit(&self, stat: Word, value: Value) -> Result<Value> {
         if let Some(key) = Key::named(&stat) {
             return admit(key, value);
         }
@@ -28,7 +27,7 @@ impl NativeStats for Pokemon {
         }
     }
 
-    fn read(&self, sheet: &Sheet, stat: Ustr) -> Result<Option<Value>> {
+    fn read(&self, sheet: &Sheet, stat: Word) -> Result<Option<Value>> {
         let set = || resolve::set(sheet);
         let given = |key| resolve::given(sheet, key);
         Ok(match (Key::named(&stat), stat.as_str()) {

@@ -1,0 +1,54 @@
+//! The inner loop of every convolution.
+
+/// For each `(offset, weight)` of `taps`, adds `weight * row[i]` to `sums[offset + i]`.
+pub fn convolve(sums: &mut [f64], row: &[f64], taps: &[(usize, f64)]) {
+    let (fours, rest) = taps.as_chunks::<4>();
+    for four in fours {
+        convolve_four(sums, row, four);
+    }
+    rest.iter().for_each(|&(offset, weight)| add_scaled(&mut sums[offset..], row, weight));
+}
+
+/// Where all four taps reach, each sum is read and written once for the four.
+fn convolve_four(sums: &mut [f64], row: &[f64], taps: &[(usize, f64); 4]) {
+    let offsets = taps.map(|(offset, _)| offset);
+    let (start, end) =
+        offsets.iter().fold((0, usize::MAX), |(start, end), &at| (start.max(at), end.min(at + row.len())));
+    if start >= end {
+        return taps.iter().for_each(|&(offset, weight)| add_scaled(&mut sums[offset..], row, weight));
+    }
+    for &(offset, weight) in taps {
+        add_scaled(&mut sums[offset..], &row[..start - offset], weight);
+        add_scaled(&mut sums[end..], &row[end - offset..], weight);
+    }
+    let sums = &mut sums[start..end];
+    let [a, b, c, d] = offsets.map(|offset| &row[start - offset..][..sums.len()]);
+    let weights = taps.map(|(_, weight)| weight);
+    for ((((sum, a), b), c), d) in sums.iter_mut().zip(a).zip(b).zip(c).zip(d) {
+        *sum += (weights[0] * a + weights[1] * b) + (weights[2] * c + weights[3] * d);
+    }
+}
+
+#[inline]
+fn add_scaled(sums: &mut [f64], row: &[f64], weight: f64) {
+    sums.iter_mut().zip(row).for_each(|(sum, chance)| *sum += weight * chance);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn taps_in_fours_add_what_they_would_one_by_one() {
+        let taps = [(3, 1.0), (0, 2.0), (5, 3.0), (4, 4.0), (0, 5.0), (1, 6.0), (2, 7.0), (20, 8.0), (7, 9.0)];
+        for length in 0..24 {
+            let row: Vec<f64> = (1..=length).map(f64::from).collect();
+            let (mut sums, mut expected) = ([1.0; 44], [1.0; 44]);
+            convolve(&mut sums, &row, &taps);
+            for (offset, weight) in taps {
+                row.iter().enumerate().for_each(|(at, value)| expected[offset + at] += weight * value);
+            }
+            assert_eq!(sums, expected, "a row of {length}");
+        }
+    }
+}
