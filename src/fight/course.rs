@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::battle::Scope;
 use super::duel::Duel;
-use super::graph::{Graph, Mass, Part, Solution};
+use super::graph::{Graph, Solution};
+use super::mass::{Mass, Part};
 use super::plan::{Ending, Fight, too_many_rounds};
 use super::plane;
 use super::tables::Tables;

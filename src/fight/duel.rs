@@ -8,7 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::battle::Order;
 use super::course::{Endings, History};
-use super::graph::{Graph, Mass, Part, total};
+use super::graph::Graph;
+use super::mass::{Mass, Part, total};
 use super::plan::{Ending, Fight, Next};
 use super::tables::Tables;
 use crate::dist::{Dist, both, merged};

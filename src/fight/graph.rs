@@ -1,44 +1,33 @@
 //! A fight's states and transitions, found as they are needed. Equal states are one node.
 
 use std::hash::BuildHasher;
-use std::ops::Range;
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use super::battle::Act;
+use super::mass::Mass;
 use super::plan::{Ending, Fight, Next, too_many_rounds};
 use super::scene::forgot;
 use super::tables::Tables;
-use crate::dist::{Dist, TINY};
 use crate::fault::Result;
 use crate::limits;
 use crate::meter::{Held, Meter, STATE};
-use crate::process::{Cell, Chain, Flows, Table};
+use crate::process::{Cell, Chain, Flows, Row, Table};
 
 pub(super) struct Graph {
     width: usize,
     cells: Vec<Cell>,
     pub next: Vec<Next>,
     index: HashTable<u32>,
-    chain: Chain,
+    pub chain: Chain,
     /// For each node, its latest edge in, so that a second edge from the same node can join it.
     last_edge: Vec<u32>,
-    /// For each node, a range of nodes that holds all that it leads to.
-    reach: Vec<Range<u32>>,
+    /// By the number of a table, the node that it was last applied to.
+    last_served: Vec<Option<u32>>,
     held: Held,
 }
-
-/// Where the chance lies at one moment.
-#[derive(Clone, Default)]
-pub(super) struct Mass {
-    chances: Vec<f64>,
-    /// The nodes whose chance is above 0.
-    occupied: Vec<u32>,
-}
-
-/// The chance of each node, in a part of a [`Mass`].
-pub(super) type Part = Dist<u32>;
 
 pub(super) struct Solution {
     pub flows: Flows,
@@ -48,8 +37,8 @@ pub(super) struct Solution {
 
 impl Graph {
     pub fn new(fight: &Fight) -> Self {
-        let (cells, next, index, chain, last_edge, reach, held) = Default::default();
-        Self { width: fight.layout().width(), cells, next, index, chain, last_edge, reach, held }
+        let (cells, next, index, chain, last_edge, last_served, held) = Default::default();
+        Self { width: fight.layout().width(), cells, next, index, chain, last_edge, last_served, held }
     }
 
     /// A graph that holds the start of the fight, with all the chance there.
@@ -98,30 +87,83 @@ impl Graph {
         self.next.push(next);
         self.chain.edges.push(0..0);
         self.last_edge.push(u32::MAX);
-        self.reach.push(node..node);
         node
     }
 
     /// Finds a node's transitions, unless that is done or the fight ends there.
     #[inline]
-    fn expand(&mut self, node: u32, tables: &mut Tables, meter: &Meter) -> Result<()> {
+    pub fn expand(&mut self, node: u32, tables: &mut Tables, meter: &Meter) -> Result<()> {
         match self.next[node as usize] {
             Next::Act { stage, act, .. } if self.chain.edges[node as usize].is_empty() => {
-                let cells = self.cells(node).to_vec();
-                let table = tables.get(act, &cells, meter)?;
-                let first = self.chain.targets.len() as u32;
-                self.add_edges(&tables.fight, &table, &cells, (stage, act), meter)?;
-                self.chain.edges[node as usize] = first..self.chain.targets.len() as u32;
-                let targets = || self.chain.targets[first as usize..].iter().copied();
-                self.reach[node as usize] = targets().min().unwrap_or(0)..targets().max().map_or(0, |last| last + 1);
-                Ok(())
+                self.find_edges(node, (stage, act), tables, meter)
             }
             _ => Ok(()),
         }
     }
 
+    fn find_edges(&mut self, node: u32, (stage, act): (usize, Act), tables: &mut Tables, meter: &Meter) -> Result<()> {
+        let cells = SmallVec::<[Cell; 32]>::from(self.cells(node));
+        if let Some(number) = tables.number(act, &cells, meter)? {
+            self.last_served.resize(self.last_served.len().max(number + 1), None);
+            if let Some(like) = self.last_served[number].replace(node)
+                && matches!(act, Act::Turn(_) | Act::Upkeep(_))
+                && self.follow(like, node, tables.numbered(number), &tables.fight).is_some()
+            {
+                meter.spend((STATE + self.width as u64) * self.chain.edges[node as usize].len() as u64 / 2)?;
+                return self.check_size(meter);
+            }
+        }
+        let (table, first) = (tables.get(act, &cells, meter)?, self.chain.offsets.len() as u32);
+        self.add_edges(node, &tables.fight, &table, &cells, (stage, act), meter)?;
+        self.chain.edges[node as usize] = first..self.chain.offsets.len() as u32;
+        Ok(())
+    }
+
+    /// A shortcut for a node that is like an earlier one but for one `hp`. If their table only adds
+    /// to that `hp`, and it stays above 0, they lead to states that differ in the same way.
+    fn follow(&mut self, like: u32, node: u32, table: &Table, fight: &Fight) -> Option<()> {
+        let (theirs, ours) = (self.cells(like), self.cells(node));
+        let mut differing = (0..self.width).filter(|&cell| theirs[cell] != ours[cell]);
+        let who = differing.next().filter(|&who| who < fight.layout().combatants && differing.next().is_none())?;
+        let standing = |hp: Cell| hp.as_int().filter(|&hp| hp > 0);
+        let gap = Cell::int((standing(ours[who])? - standing(theirs[who])?).try_into().ok()?);
+        let moved = |hp: Cell| hp.plus_whole(gap).filter(|moved| hp.is_positive() && moved.is_positive());
+        let only_adds =
+            |row: Row| row.slides.is_empty() && row.edits.iter().all(|it| it.adds || it.cell as usize != who);
+        let edges = self.chain.edges[like as usize].clone();
+        if self.next[like as usize] != self.next[node as usize]
+            || edges.is_empty()
+            || !self.successors(like).all(|to| moved(self.cells(to)[who]).is_some())
+            || !table.rows().all(only_adds)
+        {
+            return None;
+        }
+
+        let (first, shared) = (self.chain.offsets.len(), edges.start as usize..edges.end as usize);
+        let mut cells = SmallVec::<[Cell; 32]>::from(ours);
+        for edge in shared.clone() {
+            let offset = self.chain.offsets[edge];
+            let (to, guess) = (like.wrapping_add(offset), node.wrapping_add(offset));
+            let next = self.next[to as usize];
+            cells.copy_from_slice(self.cells(to));
+            cells[who] = fight.codec.sum(cells[who], gap);
+            let is_there = self.next.get(guess as usize) == Some(&next) && *self.cells(guess) == *cells;
+            let to = if is_there { guess } else { self.node(fight, &mut cells, next) };
+            self.chain.offsets.push(to.wrapping_sub(node));
+        }
+        self.chain.edges[node as usize] = if self.chain.offsets[first..] == self.chain.offsets[shared.clone()] {
+            self.chain.offsets.truncate(first);
+            edges
+        } else {
+            self.chain.chances.extend_from_within(shared);
+            first as u32..self.chain.offsets.len() as u32
+        };
+        Some(())
+    }
+
     fn add_edges(
         &mut self,
+        from: u32,
         fight: &Fight,
         table: &Table,
         cells: &[Cell],
@@ -129,11 +171,11 @@ impl Graph {
         meter: &Meter,
     ) -> Result<()> {
         let layout = fight.layout();
-        let first = self.chain.targets.len() as u32;
+        let first = self.chain.offsets.len() as u32;
         let fallen = (0..layout.combatants).filter(|&who| cells[who] == Cell::FORGOTTEN);
         for who in fallen {
             let added_to = |cell: u32, adds: bool| adds && cell as usize == who;
-            let changes = |row: crate::process::Row| {
+            let changes = |row: Row| {
                 row.edits.iter().any(|e| added_to(e.cell, e.adds) && e.amount.is_positive())
                     || row.slides.iter().any(|s| added_to(s.cell, s.adds) && s.from.max(s.to).is_positive())
             };
@@ -148,18 +190,24 @@ impl Graph {
             let next = fight.after(layout, stage, act, &mut scratch);
             let to = self.node(fight, &mut scratch, next);
             let edge = &mut self.last_edge[to as usize];
-            if (first..self.chain.targets.len() as u32).contains(edge) {
+            if (first..self.chain.offsets.len() as u32).contains(edge) {
                 self.chain.chances[*edge as usize] += chance;
                 return Ok(());
             }
-            *edge = self.chain.targets.len() as u32;
-            self.chain.targets.push(to);
+            *edge = self.chain.offsets.len() as u32;
+            self.chain.offsets.push(to.wrapping_sub(from));
             self.chain.chances.push(chance);
-            // Solving takes a few more words for each node.
-            let per_node = size_of::<Next>() + 64;
-            let bytes = self.chain.bytes() + (size_of_val(&*self.cells) + self.next.len() * per_node) as u64;
-            self.held.resize(if self.chain.targets.len() < u32::MAX as usize { bytes } else { u64::MAX }, meter)
+            self.check_size(meter)
         })
+    }
+
+    #[inline]
+    fn check_size(&mut self, meter: &Meter) -> Result<()> {
+        // Solving takes a few more words for each node.
+        let per_node = size_of::<Next>() + 64;
+        let bytes = self.chain.bytes() + (size_of_val(&*self.cells) + self.next.len() * per_node) as u64;
+        let has_numbers = self.chain.offsets.len().max(self.next.len()) < i32::MAX as usize;
+        self.held.resize(if has_numbers { bytes } else { u64::MAX }, meter)
     }
 
     /// Follows the chance to its end. A finite graph is solved whole. One that keeps growing is
@@ -207,99 +255,4 @@ impl Graph {
     pub fn successors(&self, node: u32) -> impl Iterator<Item = u32> {
         self.chain.leaving(node as usize).map(|(to, _)| to as u32)
     }
-
-    /// Plays a round's turns, and takes out the chance of the fights that they end.
-    pub fn play_turns(&mut self, mass: &mut Mass, tables: &mut Tables, meter: &Meter) -> Result<Part> {
-        let opening = mass.take(|node| self.opens_round(node));
-        self.step(&opening, mass, tables, meter)?;
-        self.play(mass, |act| matches!(act, Act::Turn(_)), tables, meter)
-    }
-
-    /// Plays on to the start of the next round, and takes out the chance of the fights that end.
-    pub fn play_on(&mut self, mass: &mut Mass, tables: &mut Tables, meter: &Meter) -> Result<Part> {
-        self.play(mass, |_| true, tables, meter)
-    }
-
-    fn play(&mut self, mass: &mut Mass, acts: fn(Act) -> bool, tables: &mut Tables, meter: &Meter) -> Result<Part> {
-        loop {
-            let due =
-                mass.take(|node| matches!(self.next[node as usize], Next::Act { act, opens: false, .. } if acts(act)));
-            if due.is_empty() {
-                return Ok(mass.take(|node| self.ending(node).is_some()));
-            }
-            self.step(&due, mass, tables, meter)?;
-        }
-    }
-
-    fn step(&mut self, from: &Part, mass: &mut Mass, tables: &mut Tables, meter: &Meter) -> Result<()> {
-        let (mut first, mut end, mut edges) = (u32::MAX, 0, 0);
-        for &(node, _) in from {
-            self.expand(node, tables, meter)?;
-            let reach = &self.reach[node as usize];
-            (first, end) = (first.min(reach.start), end.max(reach.end));
-            edges += self.chain.edges[node as usize].len();
-        }
-        meter.spend((edges + 12 * from.len()) as u64)?;
-        mass.chances.resize(self.next.len(), 0.0);
-        let (chances, occupied) = (&mut mass.chances[..], &mut mass.occupied);
-        // Where the chance lies close together, one look afterwards finds the nodes that it has reached.
-        if (first..end).len() <= edges {
-            for &(node, chance) in from {
-                self.chain.leaving(node as usize).for_each(|(to, onward)| chances[to] += chance * onward + TINY);
-            }
-            occupied.retain(|node| !(first..end).contains(node));
-            occupied.extend((first..end).filter(|&node| chances[node as usize] > 0.0));
-            return Ok(());
-        }
-        for &(node, chance) in from {
-            for (to, onward) in self.chain.leaving(node as usize) {
-                occupied.extend((chances[to] == 0.0).then_some(to as u32));
-                chances[to] += chance * onward + TINY;
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Mass {
-    pub fn add(&mut self, node: u32, chance: f64) {
-        self.chances.resize(self.chances.len().max(node as usize + 1), 0.0);
-        if self.chances[node as usize] == 0.0 {
-            self.occupied.push(node);
-        }
-        self.chances[node as usize] += chance.max(TINY);
-    }
-
-    pub fn take(&mut self, mut wanted: impl FnMut(u32) -> bool) -> Part {
-        let mut taken = Vec::with_capacity(self.occupied.len());
-        self.occupied.retain(|&node| {
-            let wanted = wanted(node);
-            if wanted {
-                taken.push((node, std::mem::take(&mut self.chances[node as usize])));
-            }
-            !wanted
-        });
-        taken
-    }
-
-    /// Drops the nodes whose chance is under `least`.
-    pub fn prune(&mut self, least: f64) {
-        self.occupied.retain(|&node| {
-            let chance = &mut self.chances[node as usize];
-            *chance = if *chance < least { 0.0 } else { *chance };
-            *chance > 0.0
-        });
-    }
-
-    pub fn part(&self) -> Part {
-        self.occupied.iter().map(|&node| (node, self.chances[node as usize])).collect()
-    }
-
-    pub fn total(&self) -> f64 {
-        self.occupied.iter().map(|&node| self.chances[node as usize]).sum()
-    }
-}
-
-pub(super) fn total(part: &Part) -> f64 {
-    part.iter().map(|(_, chance)| chance).sum()
 }

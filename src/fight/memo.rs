@@ -63,6 +63,11 @@ impl Memo {
         if let Link::Leaf(leaf) = link { Some(leaf as usize) } else { None }
     }
 
+    /// The leaf of a step that asks nothing.
+    pub fn only_leaf(&self, root: usize) -> Option<usize> {
+        if let Link::Leaf(leaf) = self.roots.get(root)? { Some(*leaf as usize) } else { None }
+    }
+
     #[cold]
     fn follow_slowly(&self, fork: u32, cells: &[Cell], layout: &Layout, codec: &Codec) -> Link {
         let answer = self.forks[fork as usize].probe.answer(cells, layout, codec);

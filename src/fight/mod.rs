@@ -1,11 +1,13 @@
 //! The combat core: who acts next, who has fallen, and when it is over. Nothing here knows the
 //! syntax or any one game; a game's rules come in as a [`Battle`].
 
+mod agenda;
 mod attack;
 mod battle;
 mod course;
 mod duel;
 mod graph;
+mod mass;
 mod memo;
 mod native;
 mod plan;

@@ -25,7 +25,9 @@ type State = SmallVec<[i32; 32]>;
 
 impl<S: Steps> Native<S> {
     fn read(&self, scene: &Scene) -> State {
-        scene.cells[..self.layout.cells.len()].iter().map(|cell| cell.as_int().unwrap_or(0) as i32).collect()
+        let mut state = State::from_elem(0, self.layout.cells.len());
+        state.iter_mut().zip(scene.cells).for_each(|(number, cell)| *number = cell.as_int().unwrap_or(0) as i32);
+        state
     }
 
     fn push_row(&self, table: &mut Table, chance: f64, before: &[i32], after: &[i32], flow: Flow) {
@@ -42,7 +44,7 @@ impl<S: Steps> Battle for Native<S> {
 
     fn tabulate(&self, act: Act, scene: &mut Scene, meter: &Meter) -> Result<Table> {
         let before = self.read(scene);
-        let (mut state, mut table) = (before.clone(), Table::with_capacity(16, 64));
+        let (mut state, mut table) = (State::from_slice(&before), Table::with_capacity(16, 60));
         Replay::each(|luck| {
             state.copy_from_slice(&before);
             let flow = self.steps.step(act, &mut state, luck, &mut ());

@@ -7,7 +7,8 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::graph::{Graph, Mass, Part};
+use super::graph::Graph;
+use super::mass::{Mass, Part};
 use super::plan::{Fight, Next};
 use super::tables::Tables;
 use crate::dist::{Dist, TINY, merged};
@@ -252,15 +253,26 @@ impl<'a> Plane<'a> {
     /// For a point from which someone's `hp` can run out.
     fn fall_near_edge(&mut self, number: usize, [x, y]: [usize; 2], visits: f64, meter: &Meter) -> Result<()> {
         meter.spend(4 * self.moves[number].falls.len() as u64)?;
+        let least = if self.fight.brief.keep.overkill || self.fight.layout().simultaneous { i64::MIN } else { 0 };
+        let mut last = None;
         for fall in 0..self.moves[number].falls.len() {
             let Fall { by, mode, landing, chance } = self.moves[number].falls[fall];
             if by[0] < x && by[1] < y {
                 let row = self.row(mode, self.size[0] - x + by[0], meter)?;
                 self.rows[row + y - by[1]] += visits * chance;
-            } else {
-                let hp = [x as i64 - by[0] as i64, y as i64 - by[1] as i64];
-                *self.fallen.entry((landing, hp)).or_insert(0.0) += visits * chance;
+                continue;
             }
+            let end = (landing, [x as i64 - by[0] as i64, y as i64 - by[1] as i64].map(|hp| hp.max(least)));
+            let at = match last {
+                Some((known, at)) if known == end => at,
+                _ => {
+                    let entry = self.fallen.entry(end);
+                    let at = entry.index();
+                    entry.or_insert(0.0);
+                    last.insert((end, at)).1
+                }
+            };
+            self.fallen[at] += visits * chance;
         }
         Ok(())
     }

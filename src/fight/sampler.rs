@@ -2,22 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
+use super::agenda::{Agenda, Coasted, Draws};
 use super::attack::Blow;
-use super::battle::{Act, Order};
-use super::memo::{Memo, root};
+use super::battle::Act;
 use super::plan::{Ending, Fight, Next, too_many_rounds};
 use super::scene::Scene;
 use crate::fault::{Cause, Result};
 use crate::limits;
 use crate::meter::{Budget, Meter};
 use crate::process::{Cell, Draw, Edit, Merge, Rng, Step, Table, Trials};
-
-#[derive(Default)]
-struct Draws {
-    memo: Memo,
-    /// By the memo's leaf. `None` marks a step that is better played than tabulated.
-    leaves: Vec<Option<Draw>>,
-}
 
 /// Plays trials of one fight.
 pub struct Runner<'a> {
@@ -31,25 +24,7 @@ pub struct Runner<'a> {
     unknown: Vec<(Act, Vec<Cell>)>,
     wants_tables: bool,
     log: Option<Vec<Logged>>,
-    /// [`Fight::agenda`], for the present trial.
-    agenda: Vec<Due>,
-}
-
-struct Due {
-    stage: usize,
-    act: Act,
-    root: usize,
-    who: usize,
-    is_immortal: bool,
-}
-
-/// Where a run of acts that were drawn from tables came to a stop.
-struct Coasted {
-    /// The place in the agenda of the last act that was taken.
-    last: Option<usize>,
-    acts: u64,
-    /// It made someone fall or rise.
-    crossed: bool,
+    agenda: Agenda<'a>,
 }
 
 /// One step of a traced fight.
@@ -147,7 +122,7 @@ impl Learning {
 
 impl<'a> Runner<'a> {
     fn new(fight: &'a Fight, tables: &'a Draws, rng: &'a mut Rng, budget: &'a Budget) -> Self {
-        let (cells, unknown, agenda) = Default::default();
+        let (cells, unknown, agenda) = (Vec::new(), Vec::new(), Agenda::new(fight, tables));
         Self { fight, tables, rng, meter: budget.meter(), cells, unknown, wants_tables: false, log: None, agenda }
     }
 
@@ -177,76 +152,27 @@ impl<'a> Runner<'a> {
                 }
                 Next::Act { stage, act, opens } => {
                     if opens {
-                        if round == 0 && (self.agenda.is_empty() || layout.order != Order::Listed) {
-                            self.read_agenda(cells);
+                        if round == 0 {
+                            self.agenda.read(cells);
                         }
                         (round, needs_judging) = (round + 1, false);
                     }
                     (stage, act)
                 }
             };
-            let Coasted { last, acts, mut crossed } = match self.agenda.binary_search_by_key(&stage, |due| due.stage) {
-                Ok(place) => {
-                    let until = if needs_judging { round } else { last_round.min(round + 16) };
-                    self.coast(place, cells, &mut round, until)
+            let until = if needs_judging { round } else { last_round.min(round + 256) };
+            let crossed = match self.agenda.coast(stage, cells, self.rng, round..=until) {
+                Some(coasted) => {
+                    Coasted { stage, act, round, .. } = coasted;
+                    self.meter.spend(STEPS_PER_ACT * coasted.acts)?;
+                    coasted.crossed
                 }
-                Err(_) => Coasted { last: None, acts: 0, crossed: false },
+                None => self.step(act, cells, round).map(|()| true)?,
             };
-            match last {
-                Some(place) => Due { stage, act, .. } = self.agenda[place],
-                None => crossed = self.step(act, cells, round).map(|()| true)?,
-            }
             needs_judging |= crossed && matches!(act, Act::Upkeep(_));
-            self.meter.spend(STEPS_PER_ACT * acts.max(1))?;
+            self.meter.spend(STEPS_PER_ACT)?;
             next = fight.after(layout, stage, act, cells);
         }
-    }
-
-    fn read_agenda(&mut self, cells: &[Cell]) {
-        let layout = self.fight.layout();
-        self.agenda.clear();
-        self.agenda.extend(self.fight.agenda(cells).filter_map(|(stage, act)| {
-            let (Act::Turn(who) | Act::Upkeep(who)) = act else { return None };
-            Some(Due { stage, act, root: root(act, false), who, is_immortal: layout.is_immortal(who) })
-        }));
-    }
-
-    /// Goes round the agenda from `place`, up to the end of round `until`, for as long as the fight
-    /// loop has nothing to decide: every step has a table, and nobody falls or rises.
-    #[inline(never)]
-    fn coast(&mut self, mut place: usize, cells: &mut [Cell], round: &mut u32, until: u32) -> Coasted {
-        let (layout, codec, Draws { memo, leaves }) = (self.fight.layout(), &*self.fight.codec, self.tables);
-        let (agenda, resume_at, combatants) = (&self.agenda[..], layout.resume_at(), layout.combatants);
-        // A copy can stay in the processor's registers.
-        let (mut rng, mut now) = (self.rng.clone(), *round);
-        let (mut last, mut acts, mut crossed) = (None, 0, false);
-        let mut is_paused = cells[resume_at].is_positive();
-        'rounds: loop {
-            while let Some(due) = agenda.get(place) {
-                if is_paused || cells[due.who].is_positive() || due.is_immortal {
-                    let leaf = memo.find_from(due.root + usize::from(is_paused), cells, layout, codec);
-                    let Some(Some(draw)) = leaf.map(|leaf| &leaves[leaf]) else { break 'rounds };
-                    (last, acts, *round) = (Some(place), acts + 1, now);
-                    crossed = draw.take(cells, combatants, codec, &mut rng);
-                    if crossed {
-                        break 'rounds;
-                    }
-                    if cells[resume_at].is_positive() {
-                        is_paused = true;
-                        continue;
-                    }
-                }
-                (place, is_paused) = (place + 1, false);
-            }
-            if now == until {
-                break;
-            }
-            (place, now) = (0, now + 1);
-            cells[layout.round_at()] = Cell::index(now as usize);
-        }
-        cells[layout.round_at()] = Cell::index(*round as usize);
-        *self.rng = rng;
-        Coasted { last, acts, crossed }
     }
 
     /// The attack of the first member of `side`, from the state that the set-up left.

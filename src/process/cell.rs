@@ -88,6 +88,18 @@ impl Cell {
         (tags & TAG == WHOLE).then_some(position)
     }
 
+    /// Whole, and far enough from the largest for [`Cell::plus_small`].
+    #[inline]
+    pub fn is_small(self) -> bool {
+        const BOUND: i64 = 1 << 48;
+        self.0.wrapping_add(BOUND) & !(2 * BOUND - 1 - TAG) == 0
+    }
+
+    #[inline]
+    pub(super) fn plus_small(self, other: Cell) -> Cell {
+        Cell(self.0 + other.0)
+    }
+
     /// The sum, if both are whole and it stays in range.
     #[inline]
     pub fn plus_whole(self, other: Cell) -> Option<Cell> {

@@ -13,7 +13,8 @@ use crate::meter::Meter;
 #[derive(Default)]
 pub struct Chain {
     pub edges: Vec<Range<u32>>,
-    pub targets: Vec<u32>,
+    /// How far each edge leads, with wrapping. States that lead alike can then share their edges.
+    pub offsets: Vec<u32>,
     pub chances: Vec<f64>,
 }
 
@@ -28,16 +29,17 @@ impl Chain {
     #[inline]
     pub fn leaving(&self, state: usize) -> impl ExactSizeIterator<Item = (usize, f64)> {
         let edges = self.edges[state].start as usize..self.edges[state].end as usize;
-        self.targets[edges.clone()].iter().zip(&self.chances[edges]).map(|(&to, &chance)| (to as usize, chance))
+        let offsets = self.offsets[edges.clone()].iter();
+        offsets.zip(&self.chances[edges]).map(move |(&by, &chance)| (by.wrapping_add(state as u32) as usize, chance))
     }
 
     pub fn bytes(&self) -> u64 {
-        (size_of_val(&*self.edges) + size_of_val(&*self.targets) + size_of_val(&*self.chances)) as u64
+        (size_of_val(&*self.edges) + size_of_val(&*self.offsets) + size_of_val(&*self.chances)) as u64
     }
 
     /// `inflow` is the chance of starting in each state.
     pub fn solve(&self, inflow: Vec<f64>, meter: &Meter) -> Result<Flows> {
-        meter.spend(4 * self.targets.len() as u64)?;
+        meter.spend(4 * self.edges.iter().map(|edges| edges.len() as u64).sum::<u64>())?;
         let mut flows = Flows { trapped: vec![false; inflow.len()], visits: inflow };
         let (mut states, component) = self.components();
         for members in states.chunk_by_mut(|a, b| component[*a as usize] == component[*b as usize]).rev() {
@@ -101,7 +103,7 @@ impl Chain {
                     found += 1;
                 }
                 let Some((state, edges, earliest)) = path.last_mut() else { break };
-                for to in edges.map(|edge| self.targets[edge as usize]) {
+                for to in edges.map(|edge| self.offsets[edge as usize].wrapping_add(*state)) {
                     if found_at[to as usize] == UNSEEN {
                         entering = Some(to);
                         break;

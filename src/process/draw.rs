@@ -10,7 +10,10 @@ use crate::dist::Alias;
 use crate::num::Num;
 
 pub struct Draw {
-    alias: Alias,
+    /// A quicker form, for a table that has it.
+    pub shift: Option<Shift>,
+    /// Where each row starts in `changes`, and its number.
+    rows: Alias<(u32, u32)>,
     /// The cells that any row changes. Every row has a change for each, so that the processor need
     /// not wait for the draw to know where to write.
     columns: Box<[u32]>,
@@ -18,6 +21,12 @@ pub struct Draw {
     changes: Box<[Change]>,
     /// By row; empty if no row has any.
     slides: Box<[Box<[Slide]>]>,
+}
+
+/// A step that only adds a whole number to one cell, as most attacks do.
+pub struct Shift {
+    cell: usize,
+    amounts: Alias<Cell>,
 }
 
 #[derive(Clone, Copy)]
@@ -41,42 +50,56 @@ impl Draw {
         let chances: Vec<f64> = table.rows().map(|row| row.chance).collect();
         let has_slides = table.rows().any(|row| !row.slides.is_empty());
         let slides = table.rows().filter(|_| has_slides).map(|row| row.slides.into()).collect();
-        Self { alias: Alias::new(&chances), columns, changes: changes.into(), slides }
+        let only_adds = !has_slides && changes.iter().all(|change| change.adds && change.amount.is_small());
+        let shift = match *columns {
+            [cell] if only_adds => {
+                Some(Shift { cell: cell as usize, amounts: Alias::new(&chances, |row| changes[row].amount) })
+            }
+            _ => None,
+        };
+        let rows = Alias::new(&chances, |row| ((row * columns.len()) as u32, row as u32));
+        Self { shift, rows, columns, changes: changes.into(), slides }
     }
 
     pub fn bytes_for(table: &Table) -> u64 {
-        (table.rows().len() * (columns(table).len() + 1) * size_of::<Change>()) as u64
+        (table.rows().len() * (columns(table).len() + 3) * size_of::<Change>()) as u64
     }
 
     /// Takes the step once, by chance. Says whether any of the first `watched` cells crossed 0.
     #[inline(always)]
     pub fn take(&self, cells: &mut [Cell], watched: usize, codec: &Codec, rng: &mut Rng) -> bool {
-        let mut apply = |cell: u32, change: Change| {
-            let old = cells[cell as usize];
-            let new = match select_unpredictable(change.adds, old, Cell::ZERO).plus_whole(change.amount) {
-                Some(whole) => whole,
-                None => change.apply_slowly(old, codec),
-            };
-            cells[cell as usize] = new;
-            (old.is_positive() != new.is_positive()) & ((cell as usize) < watched)
-        };
         if self.columns.is_empty() && self.slides.is_empty() {
             return false;
         }
-        let row = self.alias.pick(rng.bits());
-        let crossed = match *self.columns {
-            [cell] => apply(cell, self.changes[row]),
-            _ => {
-                let changes = self.columns.iter().zip(&self.changes[row * self.columns.len()..]);
-                changes.fold(false, |crossed, (&cell, &change)| crossed | apply(cell, change))
-            }
-        };
-        let Some(slides) = self.slides.get(row) else { return crossed };
+        if let Some(crossed) = self.shift.as_ref().and_then(|shift| shift.take(cells, watched, rng)) {
+            return crossed;
+        }
+        let ((start, row), mut crossed) = (self.rows.pick(rng.bits()), false);
+        for (&cell, change) in self.columns.iter().zip(&self.changes[start as usize..]) {
+            let (cell, old) = (cell as usize, cells[cell as usize]);
+            cells[cell] = match select_unpredictable(change.adds, old, Cell::ZERO).plus_whole(change.amount) {
+                Some(whole) => whole,
+                None => change.apply_slowly(old, codec),
+            };
+            crossed |= (old.is_positive() != cells[cell].is_positive()) & (cell < watched);
+        }
+        let Some(slides) = self.slides.get(row as usize) else { return crossed };
         // Lending the generator itself would keep it out of registers.
         let mut lent = rng.clone();
         let slid = draw_slides(slides, cells, watched, codec, &mut lent);
         *rng = lent;
         crossed | slid
+    }
+}
+
+impl Shift {
+    /// Like [`Draw::take`], but does nothing unless the cell holds a whole number of a usual size.
+    #[inline(always)]
+    pub fn take(&self, cells: &mut [Cell], watched: usize, rng: &mut Rng) -> Option<bool> {
+        let cell = cells.get_mut(self.cell).filter(|cell| cell.is_small())?;
+        let was_positive = cell.is_positive();
+        *cell = cell.plus_small(self.amounts.pick(rng.bits()));
+        Some(was_positive != cell.is_positive() && self.cell < watched)
     }
 }
 

@@ -11,7 +11,7 @@ mod trials;
 
 pub use cell::{Cell, Codec, Precision};
 pub use chain::{Chain, Flows, visits_within};
-pub use draw::Draw;
+pub use draw::{Draw, Shift};
 pub use luck::{Flow, Log, Luck, Replay, Step};
 pub use table::{Edit, Row, Slide, Table};
 pub use trials::{Merge, Rng, Trials};

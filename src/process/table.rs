@@ -78,7 +78,7 @@ impl Table {
 
     pub fn push(&mut self, chance: f64, edits: impl IntoIterator<Item = Edit>, slides: &[Slide]) {
         let start = (self.edits.len() as u32, self.slides.len() as u32);
-        self.edits.extend(edits);
+        edits.into_iter().for_each(|edit| self.edits.push(edit));
         self.slides.extend_from_slice(slides);
         let (edits, slides) = (start.0..self.edits.len() as u32, start.1..self.slides.len() as u32);
         self.rows.push(Extent { chance, edits, slides });

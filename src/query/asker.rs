@@ -10,7 +10,7 @@ use crate::meter::Budget;
 use crate::report::{self, Accuracy, Figure};
 use crate::source::Span;
 use crate::value::{Closure, Shared, Value};
-use crate::vm::{Host, Machine};
+use crate::vm::{Builds, Host, Machine};
 
 /// The same for all the queries of a run. Answers keep it, to work out their fields later.
 pub struct Context {
@@ -31,6 +31,7 @@ type Recent = (Shared<()>, Course, Arc<dyn Bout>);
 pub struct Asker<'a> {
     pub context: &'a Arc<Context>,
     heard: RefCell<Heard>,
+    builds: RefCell<Builds>,
 }
 
 #[derive(Default)]
@@ -65,11 +66,16 @@ impl Context {
 
 impl<'a> Asker<'a> {
     pub fn new(context: &'a Arc<Context>, looseness: Looseness) -> Self {
-        Self { context, heard: RefCell::new(Heard { looseness, ..Heard::default() }) }
+        Self { context, heard: RefCell::new(Heard { looseness, ..Heard::default() }), builds: RefCell::default() }
     }
 
     pub fn finish(self) -> Heard {
         self.heard.into_inner()
+    }
+
+    /// Finishes one cell of a search, and is then ready for the next.
+    pub(super) fn finish_cell(&self, looseness: Looseness) -> Heard {
+        self.heard.replace(Heard { looseness, ..Heard::default() })
     }
 
     pub fn looseness(&self) -> Looseness {
@@ -80,7 +86,9 @@ impl<'a> Asker<'a> {
     pub fn with_machine<T>(&self, steps: u64, work: impl FnOnce(&mut Machine) -> Result<T>) -> Result<T> {
         let meter = self.context.budget.meter_up_to(steps);
         let mut machine = Machine::deferring(&meter, self);
+        machine.builds = self.builds.take();
         let result = work(&mut machine);
+        self.builds.replace(machine.builds);
         if machine.grid_error.is_some() {
             self.loosen(Looseness::Grid);
         }

@@ -48,21 +48,20 @@ impl Space {
         let (context, looseness) = (asker.context, asker.looseness());
         let task = context.budget.task(self.count(asker)?);
         let run_cells = |run: &Run| {
-            let mut values = run.earlier.clone();
+            let (mut values, asker) = (run.earlier.clone(), Asker::new(context, looseness));
             let mut results = Vec::with_capacity(run.positions.clone().count());
             for position in run.positions.clone() {
                 values.truncate(run.earlier.len());
                 values.push(item(&run.last, position));
-                let asker = Asker::new(context, looseness);
                 let result =
                     self.passes(&values, &asker).and_then(|passes| passes.then(|| cell(&values, &asker)).transpose());
                 let failed = result.is_err();
-                results.push((result.map_err(|fault| self.locate(fault, &values)), asker.finish()));
-                task.advance(1);
+                results.push((result.map_err(|fault| self.locate(fault, &values)), asker.finish_cell(looseness)));
                 if failed {
                     break;
                 }
             }
+            task.advance(results.len() as u64);
             results
         };
         let mut finish = |batch: &mut Vec<Run>| {

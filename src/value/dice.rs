@@ -76,7 +76,7 @@ pub struct Known {
     pub name: &'static str,
     /// A continuous part stands here as dice.
     pub faces: Shared<Dist<Value>>,
-    pub alias: OnceLock<Alias>,
+    pub alias: OnceLock<Alias<usize>>,
 }
 
 /// `base + slope * u`, where `u` is a continuous roll somewhere in 0..1.

@@ -4,6 +4,7 @@
 //! has all of them, and merges those that are equal. Only `random` and `pools` know which is running.
 
 mod arithmetic;
+mod builds;
 mod collections;
 mod compare;
 mod continuous;
@@ -25,6 +26,7 @@ mod world;
 
 use std::sync::Arc;
 
+pub use builds::Builds;
 pub use matchup::party;
 pub use measure::{is_nearly_certain, with_certainty_of};
 pub use modify::{admit, with_leaf};
@@ -55,6 +57,7 @@ pub struct Machine<'a, 'b> {
     /// Counts reads and writes of a fight's state. What leaves it unchanged can be cached.
     touches: u64,
     pub calls: Calls,
+    pub builds: Builds,
     depth: u32,
     /// Inside a `mean`, a modifier or the like, which cannot split the caller's continuous rolls.
     nested: bool,
@@ -106,6 +109,7 @@ impl<'a> Machine<'a, '_> {
             stage: None,
             touches: 0,
             calls: Calls::default(),
+            builds: Builds::default(),
             depth: 0,
             nested: false,
             repeating: false,

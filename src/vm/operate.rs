@@ -221,7 +221,7 @@ impl Machine<'_, '_> {
                 Value::Modifier(Arc::new(crate::value::Modifier { template: template.clone(), parts, name: None }))
             }
             Op::Declare { role, name, has_params } => self.declare(*role, *name, *has_params, args, world)?,
-            Op::With => self.with(&args[0], &args[1], world)?,
+            Op::With => self.with_again(&args[0], &args[1], world)?,
             Op::Matchup => Value::Matchup(Shared::new(self.matchup(&args[0], &args[1], args.get(2))?)),
             Op::Ask(request) => {
                 let args = self.reckoner(world).pinned_all(args)?;

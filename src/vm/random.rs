@@ -163,8 +163,9 @@ impl Machine<'_, '_> {
             world.drawn.push(known.report.clone());
         }
         let Luck::Sample(rng) = &mut self.luck else { return Ok(Outcomes::Odds(known.faces.clone())) };
-        let alias =
-            known.alias.get_or_init(|| Alias::new(&known.faces.iter().map(|face| face.1).collect::<Vec<f64>>()));
+        let alias = known
+            .alias
+            .get_or_init(|| Alias::new(&known.faces.iter().map(|face| face.1).collect::<Vec<f64>>(), |at| at));
         Ok(Outcomes::One(known.faces[alias.pick(rng.bits())].0.clone()))
     }
 }

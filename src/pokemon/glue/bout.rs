@@ -84,7 +84,7 @@ fn check_move(battle: &Battle, who: usize) -> Result<()> {
 pub fn on_the_loop(battle: Battle) -> Native<Battle> {
     let places = battle.layout();
     let layout = fight::Layout {
-        cells: battle.first_state().into_iter().map(Cell::int).collect(),
+        cells: battle.first_state().iter().copied().map(Cell::int).collect(),
         combatants: battle.sets.len(),
         first_side: battle.defender(),
         has_start: battle.sets.iter().any(|set| set.side.has_hazards()),

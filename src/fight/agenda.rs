@@ -1,0 +1,135 @@
+//! A shortcut for the sampler. While every step has a table and nobody falls or rises, the fight
+//! loop has nothing to decide, so the acts of a round are taken straight from a list.
+
+use std::ops::RangeInclusive;
+
+use super::battle::{Act, Order};
+use super::memo::{Memo, root};
+use super::plan::Fight;
+use crate::process::{Cell, Draw, Rng, Shift};
+
+/// The tables that the sampler has learnt.
+#[derive(Default)]
+pub(super) struct Draws {
+    pub memo: Memo,
+    /// By the memo's leaf. `None` marks a step that is better played than tabulated.
+    pub leaves: Vec<Option<Draw>>,
+}
+
+pub(super) struct Agenda<'a> {
+    fight: &'a Fight,
+    draws: &'a Draws,
+    acts: Vec<Due<'a>>,
+    /// By stage.
+    places: Vec<Option<u32>>,
+    /// Every act has its `shift`.
+    is_steady: bool,
+}
+
+struct Due<'a> {
+    stage: usize,
+    act: Act,
+    root: usize,
+    who: usize,
+    is_immortal: bool,
+    /// What the act does, if that is the same in every state.
+    shift: Option<&'a Shift>,
+}
+
+/// The last of a run of acts.
+#[derive(Clone, Copy)]
+pub(super) struct Coasted {
+    pub stage: usize,
+    pub act: Act,
+    pub round: u32,
+    /// It made someone fall or rise.
+    pub crossed: bool,
+    /// How many steps the run had.
+    pub acts: u64,
+}
+
+impl<'a> Agenda<'a> {
+    pub fn new(fight: &'a Fight, draws: &'a Draws) -> Self {
+        Self { fight, draws, acts: Vec::new(), places: Vec::new(), is_steady: false }
+    }
+
+    /// Call it as the first round opens, when the order of acting is known.
+    #[inline]
+    pub fn read(&mut self, cells: &[Cell]) {
+        let (layout, Draws { memo, leaves }) = (self.fight.layout(), self.draws);
+        if layout.order == Order::Listed && !self.acts.is_empty() {
+            return;
+        }
+        self.acts.clear();
+        self.places.clear();
+        for (stage, act) in self.fight.agenda(cells) {
+            let (Act::Turn(who) | Act::Upkeep(who)) = act else { continue };
+            let root = root(act, false);
+            let shift = memo.only_leaf(root).and_then(|leaf| leaves[leaf].as_ref()?.shift.as_ref());
+            self.places.resize(stage, None);
+            self.places.push(Some(self.acts.len() as u32));
+            self.acts.push(Due { stage, act, root, who, is_immortal: layout.is_immortal(who), shift });
+        }
+        self.is_steady = self.acts.iter().all(|due| due.shift.is_some());
+    }
+
+    /// Takes acts from the one at `stage` on, through `rounds` at most. `None` if it could take none.
+    #[inline]
+    pub fn coast(
+        &self,
+        stage: usize,
+        cells: &mut [Cell],
+        rng: &mut Rng,
+        rounds: RangeInclusive<u32>,
+    ) -> Option<Coasted> {
+        let place = (*self.places.get(stage)?)? as usize;
+        let (layout, codec, Draws { memo, leaves }) = (self.fight.layout(), &*self.fight.codec, self.draws);
+        let (combatants, resume_at) = (layout.combatants, layout.resume_at());
+        if self.is_steady && !cells[resume_at].is_positive() {
+            let take = |due: &Due, _, cells: &mut [Cell], rng: &mut Rng| due.shift?.take(cells, combatants, rng);
+            return self.go_round(place, cells, rng, rounds, |_| false, take);
+        }
+        let take = |due: &Due, is_paused: bool, cells: &mut [Cell], rng: &mut Rng| {
+            let leaf = memo.find_from(due.root + usize::from(is_paused), cells, layout, codec)?;
+            Some(leaves[leaf].as_ref()?.take(cells, combatants, codec, rng))
+        };
+        self.go_round(place, cells, rng, rounds, |cells| cells[resume_at].is_positive(), take)
+    }
+
+    #[inline(never)]
+    fn go_round(
+        &self,
+        mut place: usize,
+        cells: &mut [Cell],
+        lent: &mut Rng,
+        rounds: RangeInclusive<u32>,
+        pauses: impl Fn(&[Cell]) -> bool,
+        take: impl Fn(&Due, bool, &mut [Cell], &mut Rng) -> Option<bool>,
+    ) -> Option<Coasted> {
+        // A copy can stay in the processor's registers.
+        let (mut rng, round_at) = (lent.clone(), self.fight.layout().round_at());
+        let (mut last, mut acts, mut crossed, mut is_paused) = (None, 0, false, pauses(cells));
+        'rounds: for round in *rounds.start()..*rounds.end() + 1 {
+            cells[round_at] = Cell::index(round as usize);
+            for due in &self.acts[place..] {
+                while is_paused || cells[due.who].is_positive() || due.is_immortal {
+                    let Some(crosses) = take(due, is_paused, cells, &mut rng) else { break 'rounds };
+                    (last, acts) = (Some((due, round)), acts + 1);
+                    if crosses {
+                        crossed = true;
+                        break 'rounds;
+                    }
+                    is_paused = pauses(cells);
+                    if !is_paused {
+                        break;
+                    }
+                }
+            }
+            place = 0;
+        }
+        *lent = rng;
+        let (&Due { stage, act, .. }, round) = last?;
+        cells[round_at] = Cell::index(round as usize);
+        Some(Coasted { stage, act, round, crossed, acts })
+    }
+}
