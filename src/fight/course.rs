@@ -100,7 +100,7 @@ impl Endings {
 
     fn of(graph: &Graph, part: &Part) -> Endings {
         let mut endings = Endings::default();
-        part.iter().for_each(|&(node, chance)| endings.add(graph.ending(node), chance));
+        part.iter().for_each(|(node, chance)| endings.add(graph.ending(node), chance));
         endings
     }
 }
@@ -130,7 +130,7 @@ impl Course {
         if layout.combatants == 2 && tables.keeps_tables(meter) {
             let mut ready = start.clone();
             if graph.play_on(&mut ready, &mut tables, meter)?.is_empty() {
-                let states: Dist<&[Cell]> = ready.part().into_iter().map(|(node, p)| (graph.cells(node), p)).collect();
+                let states: Dist<&[Cell]> = ready.part().iter().map(|(node, p)| (graph.cells(node), p)).collect();
                 if fight.brief.scope == Scope::Whole {
                     route =
                         Duel::split(&fight, &states, within, meter)?.map(|duel| (Route::Split(Box::new(duel)), 0.0));
@@ -196,10 +196,10 @@ impl Course {
         };
         let mut seen = history.total().ended() > 0.0;
         loop {
-            if !trapped.is_empty() {
-                mass.take(|node| trapped.get(node as usize) == Some(&true));
+            if self.can_stall {
+                mass.take(|nodes| (1, trapped.get(nodes.start) == Some(&true)));
             }
-            let left = mass.total();
+            let left = mass.part().total();
             if ending == 0.0 || left == 0.0 || seen && left <= leftover * ending {
                 history.later = left.min(ending);
                 self.followed = Some((history.clone(), mass, negligible));
@@ -235,7 +235,7 @@ impl Course {
                 (&self.graph, resting(&self.graph, solution))
             }
         };
-        finals.into_iter().try_for_each(|(node, chance)| visit(graph.cells(node), chance))
+        finals.iter().try_for_each(|(node, chance)| visit(graph.cells(node), chance))
     }
 }
 
@@ -253,14 +253,16 @@ fn play(graph: &mut Graph, mut mass: Mass, rounds: u32, tables: &mut Tables, met
     let (mut history, mut finals) = (History::default(), Mass::default());
     loop {
         history.rounds.push(Endings::of(graph, &ended));
-        ended.iter().for_each(|&(node, chance)| finals.add(node, chance));
-        if history.rounds.len() > rounds as usize || mass.total() == 0.0 {
-            return Ok(Route::Played { history, finals: [finals.part(), mass.part()].concat() });
+        ended.iter().for_each(|(node, chance)| finals.add(node, chance));
+        let left = mass.part();
+        if history.rounds.len() > rounds as usize || left.is_empty() {
+            return Ok(Route::Played { history, finals: finals.part().iter().chain(left.iter()).collect() });
         }
         ended = play_round(graph, &mut mass, tables, meter)?;
     }
 }
 
 fn play_round(graph: &mut Graph, mass: &mut Mass, tables: &mut Tables, meter: &Meter) -> Result<Part> {
-    Ok([graph.play_turns(mass, tables, meter)?, graph.play_on(mass, tables, meter)?].concat())
+    let in_turns = graph.play_turns(mass, tables, meter)?;
+    Ok(in_turns.iter().chain(graph.play_on(mass, tables, meter)?.iter()).collect())
 }

@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::battle::Order;
 use super::course::{Endings, History};
 use super::graph::Graph;
-use super::mass::{Mass, Part, total};
+use super::mass::{Mass, Part};
 use super::plan::{Ending, Fight, Next};
 use super::tables::Tables;
 use crate::dist::{Dist, both, merged};
@@ -120,7 +120,7 @@ impl Duel {
             finals.iter_mut().for_each(|finals| finals.add(meeting));
             history.rounds.resize(round + 1, Endings::default());
             if ending.is_some() {
-                history.rounds[round].add(ending, both(weight, both(total(first), total(second))));
+                history.rounds[round].add(ending, both(weight, both(first.total(), second.total())));
             }
             Ok(())
         })?;
@@ -191,7 +191,7 @@ impl Duel {
         let mut seen = Endings::default();
         for round in 1.. {
             let before = masses.each_ref().map(Mass::part);
-            let left = if before.iter().any(Vec::is_empty) { 0.0 } else { both(total(&before[0]), total(&before[1])) };
+            let left = if before.iter().any(Part::is_empty) { 0.0 } else { both(before[0].total(), before[1].total()) };
             // The least likely ending sets how small the rest must be.
             let wanted =
                 [(self.possible.win, seen.win), (self.possible.lose, seen.lose), (self.possible.draw, seen.draw)];
@@ -237,7 +237,7 @@ impl Duel {
             ];
             for (weight, parts, ending) in meetings {
                 if weight > 0.0 && !parts[0].is_empty() && !parts[1].is_empty() {
-                    seen.add(Some(ending), both(weight, both(total(parts[0]), total(parts[1]))));
+                    seen.add(Some(ending), both(weight, both(parts[0].total(), parts[1].total())));
                     meet(round, (weight, parts, Some(ending)))?;
                 }
             }
@@ -266,12 +266,12 @@ impl Duel {
             visit(&cells, chance)
         };
         for (&(fallen, node), others) in joint {
-            for (other, chance) in others.part() {
+            for (other, chance) in others.part().iter() {
                 join(if fallen == 0 { [node, other] } else { [other, node] }, chance)?;
             }
         }
-        for &(first, chance) in &unfinished[0] {
-            unfinished[1].iter().try_for_each(|&(second, share)| join([first, second], both(chance, share)))?;
+        for (first, chance) in unfinished[0].iter() {
+            unfinished[1].iter().try_for_each(|(second, share)| join([first, second], both(chance, share)))?;
         }
         Ok(())
     }
@@ -279,19 +279,18 @@ impl Duel {
 
 impl Finals {
     fn steps_for((_, [first, second], ending): Meeting) -> u64 {
-        if ending.is_some() { 2 * first.len() as u64 * second.len() as u64 } else { 0 }
+        if ending.is_some() { 2 * first.size() * second.size() } else { 0 }
     }
 
     fn add(&mut self, meeting @ (weight, parts, ending): Meeting) {
         let Some(ending) = ending else {
-            self.unfinished = parts.map(Vec::clone);
+            self.unfinished = parts.map(Part::clone);
             return;
         };
         self.steps += Self::steps_for(meeting);
         let fallen = usize::from(ending == Ending::Win);
-        for &(node, chance) in parts[fallen] {
-            let others = self.joint.entry((fallen, node)).or_default();
-            parts[1 - fallen].iter().for_each(|&(other, share)| others.add(other, weight * chance * share));
+        for (node, chance) in parts[fallen].iter() {
+            self.joint.entry((fallen, node)).or_default().add_part(parts[1 - fallen], both(weight, chance));
         }
     }
 }

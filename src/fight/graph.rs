@@ -1,6 +1,7 @@
 //! A fight's states and transitions, found as they are needed. Equal states are one node.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
@@ -24,6 +25,8 @@ pub(super) struct Graph {
     pub chain: Chain,
     /// For each node, its latest edge in, so that a second edge from the same node can join it.
     last_edge: Vec<u32>,
+    /// For each node, the first of those side by side with it that share its edges.
+    run_starts: Vec<u32>,
     /// By the number of a table, the node that it was last applied to.
     last_served: Vec<Option<u32>>,
     held: Held,
@@ -37,8 +40,8 @@ pub(super) struct Solution {
 
 impl Graph {
     pub fn new(fight: &Fight) -> Self {
-        let (cells, next, index, chain, last_edge, last_served, held) = Default::default();
-        Self { width: fight.layout().width(), cells, next, index, chain, last_edge, last_served, held }
+        let (cells, next, index, chain, last_edge, run_starts, last_served, held) = Default::default();
+        Self { width: fight.layout().width(), cells, next, index, chain, last_edge, run_starts, last_served, held }
     }
 
     /// A graph that holds the start of the fight, with all the chance there.
@@ -87,6 +90,7 @@ impl Graph {
         self.next.push(next);
         self.chain.edges.push(0..0);
         self.last_edge.push(u32::MAX);
+        self.run_starts.push(node);
         node
     }
 
@@ -153,6 +157,9 @@ impl Graph {
         }
         self.chain.edges[node as usize] = if self.chain.offsets[first..] == self.chain.offsets[shared.clone()] {
             self.chain.offsets.truncate(first);
+            if like + 1 == node {
+                self.run_starts[node as usize] = self.run_starts[like as usize];
+            }
             edges
         } else {
             self.chain.chances.extend_from_within(shared);
@@ -226,9 +233,7 @@ impl Graph {
                 past_limit = round > limits::ROUNDS && tables.fight.brief.keep.round;
                 frontier += 1;
             }
-            let mut inflow = from.chances.clone();
-            inflow.resize(self.next.len(), 0.0);
-            let flows = self.chain.solve(inflow, meter)?;
+            let flows = self.chain.solve(from.by_node(self.next.len()), meter)?;
             let unexplored = (frontier..self.next.len()).filter(|&node| self.is_unexplored(node));
             if unexplored.map(|node| flows.visits[node]).sum::<f64>() < NEGLIGIBLE {
                 return Ok(Solution { flows, frontier });
@@ -238,6 +243,13 @@ impl Graph {
             }
             allowance *= 3;
         }
+    }
+
+    /// How many of these nodes, from the first on, share its edges.
+    #[inline]
+    pub fn run_length(&self, nodes: Range<usize>) -> usize {
+        let (starts, is_in_run) = (&self.run_starts[nodes.clone()], |start: &u32| *start as usize <= nodes.start);
+        if starts.get(1).is_some_and(is_in_run) { starts.partition_point(is_in_run) } else { 1 }
     }
 
     pub fn is_unexplored(&self, node: usize) -> bool {

@@ -1,131 +1,170 @@
-//! Moves chance through a fight's graph, round by round.
+//! Chance spread over the nodes of a fight's graph. It is handled in spans of neighbouring nodes,
+//! since in a long fight it lies along thousands of them.
 
-use super::battle::Act;
-use super::graph::Graph;
-use super::plan::Next;
-use super::tables::Tables;
-use crate::dist::{Dist, TINY, convolve};
-use crate::fault::Result;
-use crate::meter::Meter;
+use std::ops::Range;
+
+use crate::dist::{TINY, convolve};
 
 /// Where the chance lies at one moment.
 #[derive(Clone, Default)]
 pub(super) struct Mass {
-    pub chances: Vec<f64>,
-    /// The nodes whose chance is above 0.
-    occupied: Vec<u32>,
+    chances: Vec<f64>,
+    /// They cover every node whose chance is above 0, and perhaps others.
+    spans: Vec<Range<usize>>,
 }
 
-/// The chance of each node, in a part of a [`Mass`].
-pub(super) type Part = Dist<u32>;
-
-impl Graph {
-    /// Plays a round's turns, and takes out the chance of the fights that they end.
-    pub fn play_turns(&mut self, mass: &mut Mass, tables: &mut Tables, meter: &Meter) -> Result<Part> {
-        let opening = mass.take(|node| self.opens_round(node));
-        self.step(&opening, mass, tables, meter)?;
-        self.play(mass, |act| matches!(act, Act::Turn(_)), tables, meter)
-    }
-
-    /// Plays on to the start of the next round, and takes out the chance of the fights that end.
-    pub fn play_on(&mut self, mass: &mut Mass, tables: &mut Tables, meter: &Meter) -> Result<Part> {
-        self.play(mass, |_| true, tables, meter)
-    }
-
-    fn play(&mut self, mass: &mut Mass, acts: fn(Act) -> bool, tables: &mut Tables, meter: &Meter) -> Result<Part> {
-        let mut ended = Part::new();
-        loop {
-            let mut due = mass.take(|node| match self.next[node as usize] {
-                Next::Act { act, opens, .. } => !opens && acts(act),
-                next => next != Next::Ready,
-            });
-            ended.extend(due.extract_if(.., |(node, _)| self.ending(*node).is_some()));
-            if due.is_empty() {
-                return Ok(ended);
-            }
-            self.step(&due, mass, tables, meter)?;
-        }
-    }
-
-    fn step(&mut self, from: &Part, mass: &mut Mass, tables: &mut Tables, meter: &Meter) -> Result<()> {
-        const LEAST_RUN: usize = 16;
-        from.iter().try_for_each(|&(node, _)| self.expand(node, tables, meter))?;
-        mass.chances.resize(self.next.len(), 0.0);
-        let (edges, mut steps) = (&self.chain.edges, 12 * from.len());
-        // Nodes side by side that share their edges move as one convolution.
-        for run in from.chunk_by(|a, b| a.0 + 1 == b.0 && edges[a.0 as usize] == edges[b.0 as usize]) {
-            let leaving = || self.chain.leaving(run[0].0 as usize);
-            steps += run.len() * leaving().len();
-            if run.len() >= LEAST_RUN && meter.shortcuts() && mass.add_run(run, leaving().collect()).is_some() {
-                continue;
-            }
-            for &(node, chance) in run {
-                for (to, onward) in self.chain.leaving(node as usize) {
-                    mass.occupied.extend((mass.chances[to] == 0.0).then_some(to as u32));
-                    mass.chances[to] += chance * onward + TINY;
-                }
-            }
-        }
-        mass.occupied.sort();
-        meter.spend(steps as u64)
-    }
+/// Some of a [`Mass`], packed.
+#[derive(Clone, Default)]
+pub(super) struct Part {
+    spans: Vec<Range<usize>>,
+    chances: Vec<f64>,
 }
 
 impl Mass {
+    #[inline]
     pub fn add(&mut self, node: u32, chance: f64) {
-        self.chances.resize(self.chances.len().max(node as usize + 1), 0.0);
-        if self.chances[node as usize] == 0.0 {
-            self.occupied.push(node);
+        let node = node as usize;
+        self.make_room(node + 1);
+        if self.chances[node] == 0.0 {
+            self.spans.push(node..node + 1);
         }
-        self.chances[node as usize] += chance.max(TINY);
+        self.chances[node] += chance.max(TINY);
     }
 
-    /// `taps` are the edges of the run's first node. Does nothing if they lie far apart, or if a product might round to 0.
-    fn add_run(&mut self, run: &[(u32, f64)], taps: Dist<usize>) -> Option<()> {
+    /// Sends the chances of neighbouring nodes along `edges`, which are those of the first of them.
+    pub fn add_along(&mut self, chances: &[f64], edges: impl Iterator<Item = (usize, f64)> + Clone) {
+        const LEAST_RUN: usize = 8;
+        if chances.len() >= LEAST_RUN && self.convolve(chances, &Vec::from_iter(edges.clone())).is_some() {
+            return;
+        }
+        for (along, &chance) in chances.iter().enumerate().filter(|(_, chance)| **chance > 0.0) {
+            edges.clone().for_each(|(to, onward)| self.add((to + along) as u32, chance * onward));
+        }
+    }
+
+    /// Does nothing if the taps lie far apart, or if a product might round to 0.
+    fn convolve(&mut self, chances: &[f64], taps: &[(usize, f64)]) -> Option<()> {
         let ends = || taps.iter().map(|tap| tap.0);
-        let reach = ends().min()?..ends().max()? + run.len();
-        let chances: Vec<f64> = run.iter().map(|&(_, chance)| chance).collect();
-        let (least_tap, least) = (taps.iter().fold(1.0, |least, tap| tap.1.min(least)), TINY * 1e-15);
-        if reach.len() > run.len() * taps.len() || chances.iter().any(|chance| chance * least_tap < least) {
+        let reach = ends().min()?..ends().max()? + chances.len();
+        let least = TINY / taps.iter().fold(1.0, |least, tap| tap.1.min(least));
+        let is_slight = chances.iter().fold(false, |any, &chance| any | (chance > 0.0) & (chance < least));
+        if is_slight || reach.len() > chances.len() * taps.len() {
             return None;
         }
-        let known = self.occupied.len();
-        self.occupied.extend(reach.filter(|&node| self.chances[node] == 0.0).map(|node| node as u32));
-        convolve(&mut self.chances, &chances, &taps);
-        self.occupied.extract_if(known.., |node| self.chances[*node as usize] == 0.0).for_each(drop);
+        self.make_room(reach.end);
+        convolve(&mut self.chances, chances, taps);
+        self.spans.push(reach);
         Some(())
     }
 
-    pub fn take(&mut self, mut wanted: impl FnMut(u32) -> bool) -> Part {
-        let mut taken = Vec::with_capacity(self.occupied.len());
-        self.occupied.retain(|&node| {
-            let wanted = wanted(node);
-            if wanted {
-                taken.push((node, std::mem::take(&mut self.chances[node as usize])));
+    pub fn add_part(&mut self, part: &Part, weight: f64) {
+        part.runs().for_each(|(first, chances)| self.add_along(chances, [(first as usize, weight)].into_iter()));
+        tidy(&mut self.spans);
+    }
+
+    #[inline]
+    fn make_room(&mut self, nodes: usize) {
+        if self.chances.len() < nodes {
+            self.chances.resize(nodes, 0.0);
+        }
+    }
+
+    /// Takes out the runs that are wanted. `run` says of a span's first node how many are like it, and if they are.
+    pub fn take(&mut self, mut run: impl FnMut(Range<usize>) -> (usize, bool)) -> Part {
+        let mut taken = Part::default();
+        tidy(&mut self.spans);
+        for mut span in std::mem::take(&mut self.spans) {
+            while let Some(start) = span.clone().find(|&node| self.chances[node] > 0.0) {
+                let (length, is_wanted) = run(start..span.end);
+                span.start = start + length;
+                if is_wanted {
+                    taken.push(start, &self.chances[start..span.start]);
+                    self.chances[start..span.start].fill(0.0);
+                } else {
+                    self.spans.push(start..span.start);
+                }
             }
-            !wanted
-        });
+        }
         taken
     }
 
-    /// Drops the nodes whose chance is under `least`.
+    /// Drops the nodes at the ends of each span whose chance is under `least`.
     pub fn prune(&mut self, least: f64) {
-        self.occupied.retain(|&node| {
-            let chance = &mut self.chances[node as usize];
-            *chance = if *chance < least { 0.0 } else { *chance };
-            *chance > 0.0
-        });
+        tidy(&mut self.spans);
+        for span in &mut self.spans {
+            let start = span.clone().find(|&node| self.chances[node] >= least).unwrap_or(span.end);
+            let end = (start..span.end).rfind(|&node| self.chances[node] >= least).map_or(start, |last| last + 1);
+            self.chances[span.start..start].fill(0.0);
+            self.chances[end..span.end].fill(0.0);
+            *span = start..end;
+        }
     }
 
     pub fn part(&self) -> Part {
-        self.occupied.iter().map(|&node| (node, self.chances[node as usize])).collect()
+        let (mut part, mut spans) = (Part::default(), self.spans.clone());
+        tidy(&mut spans);
+        spans.into_iter().for_each(|span| part.push(span.start, &self.chances[span]));
+        part
     }
 
-    pub fn total(&self) -> f64 {
-        self.occupied.iter().map(|&node| self.chances[node as usize]).sum()
+    /// The chance of each of so many nodes.
+    pub fn by_node(&self, nodes: usize) -> Vec<f64> {
+        let mut chances = self.chances.clone();
+        chances.resize(nodes, 0.0);
+        chances
     }
 }
 
-pub(super) fn total(part: &Part) -> f64 {
-    part.iter().map(|(_, chance)| chance).sum()
+/// Sorts spans, and joins those that meet.
+fn tidy(spans: &mut Vec<Range<usize>>) {
+    spans.sort_by_key(|span| span.start);
+    spans.dedup_by(|later, earlier| {
+        let meet = later.start <= earlier.end;
+        if meet {
+            earlier.end = earlier.end.max(later.end);
+        }
+        meet
+    });
+}
+
+impl Part {
+    pub fn push(&mut self, first: usize, chances: &[f64]) {
+        self.spans.push(first..first + chances.len());
+        self.chances.extend_from_slice(chances);
+    }
+
+    /// The first node of each span, and the span's chances.
+    pub fn runs(&self) -> impl Iterator<Item = (u32, &[f64])> {
+        let mut rest = &self.chances[..];
+        self.spans.iter().filter_map(move |span| Some((span.start as u32, rest.split_off(..span.len())?)))
+    }
+
+    /// The nodes whose chance is above 0.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, f64)> {
+        self.runs().flat_map(|(first, chances)| (first..).zip(chances.iter().copied())).filter(|node| node.1 > 0.0)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.iter().next().is_none()
+    }
+
+    /// The nodes that it spans.
+    pub fn size(&self) -> u64 {
+        self.chances.len() as u64
+    }
+
+    pub fn total(&self) -> f64 {
+        // Four sums need not wait for each other.
+        let (fours, rest) = self.chances.as_chunks::<4>();
+        let sums = fours.iter().fold([0.0; 4], |sums, four| std::array::from_fn(|at| sums[at] + four[at]));
+        sums.iter().chain(rest).sum::<f64>() + 0.0
+    }
+}
+
+impl FromIterator<(u32, f64)> for Part {
+    fn from_iter<I: IntoIterator<Item = (u32, f64)>>(nodes: I) -> Self {
+        let mut part = Part::default();
+        nodes.into_iter().for_each(|(node, chance)| part.push(node as usize, &[chance]));
+        part
+    }
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::battle::{Act, Layout};
 use super::scene::{Probe, Scene};
-use crate::num::{Num, Rounding};
+use crate::num::Rounding;
 use crate::process::{Cell, Codec};
 
 /// A decision tree for each act. What a step asks next depends only on the answers so far.
@@ -12,33 +12,59 @@ use crate::process::{Cell, Codec};
 #[derive(Default)]
 pub(super) struct Memo {
     roots: Vec<Link>,
-    forks: Vec<Fork>,
+    /// By fork.
+    probes: Vec<Probe>,
+    gates: Vec<Gate>,
     /// By fork and answer.
-    links: FxHashMap<(u32, Cell), Link>,
+    links: FxHashMap<(usize, Cell), Link>,
 }
 
-#[derive(Clone, Copy, Default)]
-enum Link {
-    #[default]
-    Unknown,
-    Fork(u32),
-    Leaf(u32),
+/// Unknown if 0, a leaf if odd, and else a fork.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Link(u32);
+
+/// A quick way through a fork, in one line of the processor's cache.
+#[repr(align(64))]
+struct Gate {
+    key: Key,
+    least: i32,
+    /// A copy of the links for whole keys from `least` on. Its ends also stand for everything beyond them.
+    near: [Link; NEAR],
 }
 
-struct Fork {
-    probe: Probe,
-    /// The cell whose value alone gives the answer, if there is one.
-    cell: Option<u32>,
-    /// A copy of the links, by that value or else by the answer, for whole numbers from `least` on.
-    /// Its ends also stand for everything beyond them.
-    near: Vec<Link>,
-    least: i64,
+#[derive(Clone, Copy)]
+enum Key {
+    /// The value of a cell, which alone gives the answer.
+    Cell(u32),
+    /// The answer, which for the commonest probe is had without looking the probe up.
+    Weakest(u32),
+    Answer,
 }
 
-const MOST_NEAR: i64 = 1 << 12;
+const NEAR: usize = 13;
+
+impl Link {
+    fn to_leaf(leaf: usize) -> Self {
+        Link(2 * leaf as u32 + 1)
+    }
+
+    fn to_fork(fork: usize) -> Self {
+        Link(2 * fork as u32 + 2)
+    }
+
+    #[inline]
+    fn leaf(self) -> Option<usize> {
+        (self.0 % 2 == 1).then_some(self.0 as usize / 2)
+    }
+
+    #[inline]
+    fn fork(self) -> Option<usize> {
+        (self.0 as usize / 2).checked_sub(1).filter(|_| self.0.is_multiple_of(2))
+    }
+}
 
 impl Memo {
-    pub const BYTES_PER_PROBE: u64 = 2 * size_of::<Fork>() as u64;
+    pub const BYTES_PER_PROBE: u64 = 2 * size_of::<Gate>() as u64;
 
     #[inline(always)]
     pub fn find(&self, act: Act, cells: &[Cell], layout: &Layout, codec: &Codec) -> Option<usize> {
@@ -48,93 +74,86 @@ impl Memo {
     #[inline(always)]
     pub fn find_from(&self, root: usize, cells: &[Cell], layout: &Layout, codec: &Codec) -> Option<usize> {
         let mut link = *self.roots.get(root)?;
-        while let Link::Fork(number) = link {
-            let Fork { probe, cell, near, least } = &self.forks[number as usize];
-            let value = match cell {
-                Some(cell) => cells[*cell as usize],
-                None => probe.answer(cells, layout, codec),
+        while let Some(fork) = link.fork() {
+            let Gate { key, least, near } = &self.gates[fork];
+            let key = match *key {
+                Key::Cell(cell) => cells[cell as usize],
+                Key::Weakest(side) => Probe::Weakest(side as usize).answer(cells, layout, codec),
+                Key::Answer => self.answer(fork, cells, layout, codec),
             };
-            let at = value.as_int().map(|value| ((value - least).max(0) as usize).min(near.len() - 1));
-            link = match at.map(|at| near[at]) {
-                None | Some(Link::Unknown) => self.follow_slowly(number, cells, layout, codec),
+            link = match key.as_int().map(|key| near[(key - i64::from(*least)).clamp(0, NEAR as i64 - 1) as usize]) {
+                None | Some(Link(0)) => self.follow_slowly(fork, cells, layout, codec),
                 Some(link) => link,
             };
         }
-        if let Link::Leaf(leaf) = link { Some(leaf as usize) } else { None }
+        link.leaf()
     }
 
     /// The leaf of a step that asks nothing.
     pub fn only_leaf(&self, root: usize) -> Option<usize> {
-        if let Link::Leaf(leaf) = self.roots.get(root)? { Some(*leaf as usize) } else { None }
+        self.roots.get(root)?.leaf()
+    }
+
+    #[inline(never)]
+    fn answer(&self, fork: usize, cells: &[Cell], layout: &Layout, codec: &Codec) -> Cell {
+        self.probes[fork].answer(cells, layout, codec)
     }
 
     #[cold]
-    fn follow_slowly(&self, fork: u32, cells: &[Cell], layout: &Layout, codec: &Codec) -> Link {
-        let answer = self.forks[fork as usize].probe.answer(cells, layout, codec);
-        self.links.get(&(fork, answer)).copied().unwrap_or_default()
+    fn follow_slowly(&self, fork: usize, cells: &[Cell], layout: &Layout, codec: &Codec) -> Link {
+        self.links.get(&(fork, self.answer(fork, cells, layout, codec))).copied().unwrap_or_default()
     }
 
     /// Files `leaf` under what the scene was asked.
     pub fn insert(&mut self, act: Act, scene: &Scene, leaf: usize) {
         let root = root(act, scene.cells[scene.layout.resume_at()].is_positive());
-        self.roots.resize(self.roots.len().max(root + 1), Link::Unknown);
-        let mut parent: Option<(u32, Cell)> = None;
+        self.roots.resize(self.roots.len().max(root + 1), Link::default());
+        let mut parent = None;
         for (probe, answer) in scene.asked() {
-            let fork = match parent.map_or(self.roots.get(root), |parent| self.links.get(&parent)) {
-                Some(&Link::Fork(fork)) => fork,
-                _ => {
-                    self.forks.push(Fork::new(probe, answer, scene));
-                    let fork = self.forks.len() as u32 - 1;
-                    self.link(root, parent, Link::Fork(fork), scene.codec);
-                    fork
-                }
-            };
+            let known = parent.map_or(self.roots.get(root), |parent| self.links.get(&parent));
+            let fork = known.and_then(|link| link.fork()).unwrap_or_else(|| {
+                self.probes.push(probe);
+                self.gates.push(Gate::new(probe, answer, scene));
+                self.link(root, parent, Link::to_fork(self.gates.len() - 1), scene.codec);
+                self.gates.len() - 1
+            });
             parent = Some((fork, answer));
         }
-        self.link(root, parent, Link::Leaf(leaf as u32), scene.codec);
+        self.link(root, parent, Link::to_leaf(leaf), scene.codec);
     }
 
-    fn link(&mut self, root: usize, parent: Option<(u32, Cell)>, link: Link, codec: &Codec) {
+    fn link(&mut self, root: usize, parent: Option<(usize, Cell)>, link: Link, codec: &Codec) {
         let Some((fork, answer)) = parent else { return self.roots[root] = link };
         self.links.insert((fork, answer), link);
-        self.forks[fork as usize].copy_link(answer, link, codec);
+        let (probe, Gate { key, least, near }) = (self.probes[fork], &mut self.gates[fork]);
+        let is_threshold = matches!((*key, probe), (Key::Cell(_), Probe::Against(..) | Probe::Standing(_)));
+        for (place, near) in near.iter_mut().enumerate() {
+            let key = Cell::int(*least + place as i32);
+            // Beyond its ends, only a threshold goes on answering as it does at them.
+            let serves = match is_threshold {
+                true => probe.answer_for(key, codec) == answer,
+                false => key == answer && (1..NEAR - 1).contains(&place),
+            };
+            if serves {
+                *near = link;
+            }
+        }
     }
 }
 
-impl Fork {
+impl Gate {
     fn new(probe: Probe, first_answer: Cell, scene: &Scene) -> Self {
-        let around = |cell: usize, middle: i64| (Some(cell as u32), middle - 1);
-        let small = |number: Option<i64>| number.filter(|number| i32::try_from(2 * i128::from(*number)).is_ok());
+        let around = |cell: usize, middle: i32| (Key::Cell(cell as u32), middle - NEAR as i32 / 2);
+        let small = |number: Option<i64>| number.filter(|number| number.unsigned_abs() < 1 << 30).map(|it| it as i32);
         let floor = |bound: Cell| small(scene.codec.decode(bound).low.round(Rounding::Floor).as_int());
-        let (cell, least) = match probe {
+        let (key, least) = match probe {
             Probe::Against(cell, bound) if let Some(floor) = floor(bound) => around(cell, floor),
             Probe::Standing(who) if !scene.layout.simultaneous && !scene.layout.is_immortal(who) => around(who, 0),
             Probe::Cell(cell) => around(cell, small(first_answer.as_int()).unwrap_or(0)),
-            _ => (None, -1),
+            Probe::Weakest(side) => (Key::Weakest(side as u32), -1),
+            _ => (Key::Answer, -1),
         };
-        Self { probe, cell, near: vec![Link::Unknown; 3], least }
-    }
-
-    fn copy_link(&mut self, answer: Cell, link: Link, codec: &Codec) {
-        if let (Some(_), Probe::Against(..) | Probe::Standing(_)) = (self.cell, self.probe) {
-            for (value, near) in (self.least..).zip(&mut self.near) {
-                if self.probe.answer_for(codec.encode(Num::int(value)), codec) == answer {
-                    *near = link;
-                }
-            }
-            return;
-        }
-        // Here each value has its own link, so both ends stay unknown.
-        let Some(value) = answer.as_int() else { return };
-        let end = self.least + self.near.len() as i64;
-        let (below, above) = ((self.least + 1 - value).max(0), (value + 2 - end).max(0));
-        if below + above > 64 || below + above > 0 && self.near.len() as i64 > MOST_NEAR {
-            return;
-        }
-        self.near.splice(..0, std::iter::repeat_n(Link::Unknown, below as usize));
-        self.near.extend(std::iter::repeat_n(Link::Unknown, above as usize));
-        self.least -= below;
-        self.near[(value - self.least) as usize] = link;
+        Self { key, least, near: Default::default() }
     }
 }
 

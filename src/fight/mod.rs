@@ -12,6 +12,7 @@ mod memo;
 mod native;
 mod plan;
 mod plane;
+mod rounds;
 mod sampler;
 mod scene;
 mod tables;

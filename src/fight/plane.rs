@@ -132,7 +132,7 @@ impl<'a> Plane<'a> {
 
     fn run(mut self, graph: &Graph, ready: &Part, tables: &mut Tables, meter: &Meter) -> Result<Swept, Stop> {
         let mut starts = Vec::new();
-        for &(node, chance) in ready {
+        for (node, chance) in ready.iter() {
             let cells = graph.cells(node);
             let at = |who: usize| if self.is_immortal[who] { Ok(1) } else { self.units(cells[who], 1) };
             let at = [at(0)?, at(1)?];

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
 use super::dex::{Ability, Item, ItemEntry, Stages, Stat, Type};
 use super::field::{Field, Terrain, Weather};
 use super::set::{Set, Status};
@@ -12,7 +10,7 @@ use super::state::{Bits, Layout, TERRAIN, WEATHER, mark};
 /// What stays the same through a question. The last set is the second side; the one or two before it are the first.
 #[derive(Clone, Debug)]
 pub struct Battle {
-    pub sets: SmallVec<[Set; 2]>,
+    pub sets: Vec<Set>,
     pub field: Field,
     pub question: Question,
     /// Whether the tally cell sums the second side's healing.

@@ -27,7 +27,7 @@ pub struct Flows {
 
 impl Chain {
     #[inline]
-    pub fn leaving(&self, state: usize) -> impl ExactSizeIterator<Item = (usize, f64)> {
+    pub fn leaving(&self, state: usize) -> impl ExactSizeIterator<Item = (usize, f64)> + Clone {
         let edges = self.edges[state].start as usize..self.edges[state].end as usize;
         let offsets = self.offsets[edges.clone()].iter();
         offsets.zip(&self.chances[edges]).map(move |(&by, &chance)| (by.wrapping_add(state as u32) as usize, chance))

@@ -223,6 +223,7 @@ impl Machine<'_, '_> {
             Op::Declare { role, name, has_params } => self.declare(*role, *name, *has_params, args, world)?,
             Op::With => self.with_again(&args[0], &args[1], world)?,
             Op::Matchup => Value::Matchup(Shared::new(self.matchup(&args[0], &args[1], args.get(2))?)),
+            Op::Ask(request) if !args.iter().any(|arg| arg.contents().ramps) => self.host.ask(request, args)?,
             Op::Ask(request) => {
                 let args = self.reckoner(world).pinned_all(args)?;
                 self.host.ask(request, &args)?

@@ -173,8 +173,8 @@ impl Machine<'_, '_> {
         };
         match &line.instruction {
             Instruction::Do { to, op, args } => {
-                let mut values: SmallVec<[Value; 3]> =
-                    args.iter().map(|&operand| path.fetch(operand, closure)).collect();
+                let mut values = SmallVec::<[Value; 4]>::new();
+                args.iter().for_each(|&operand| values.push(path.fetch(operand, closure)));
                 let gauged = self.gauged(op, &mut values, &closure.code.lines[at.line as usize..], &mut path.world);
                 let outcomes = match self.watch {
                     _ if let Some(value) = gauged => Outcomes::One(value),

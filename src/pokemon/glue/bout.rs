@@ -2,8 +2,6 @@
 
 use std::sync::LazyLock;
 
-use smallvec::SmallVec;
-
 use super::resolve;
 use super::schema::Key;
 use crate::fault::{Cause, Fault, Result};
@@ -32,7 +30,7 @@ pub fn battle(matchup: &Matchup, scope: Scope) -> Result<Battle> {
             "two attackers can share one target, as in `ko? [a, b] vs c within 1`; `compare` takes each pair in turn",
         ));
     }
-    let mut sets = SmallVec::<[Set; 2]>::new();
+    let mut sets = Vec::<Set>::with_capacity(3);
     for sheet in matchup.everyone() {
         sets.push(*resolve::set(sheet)?);
     }
