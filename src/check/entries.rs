@@ -105,7 +105,15 @@ impl Compiler<'_> {
         match &entry.kind {
             EntryKind::Set { path, op, value } => {
                 self.check_stat(path[0], &draft.subject);
+                self.warn_of_dashed_range(value);
+                let earlier_faults = self.faults.len();
                 let (part, needs_matchup) = self.part(value, draft);
+                self.suggest_quotes(
+                    earlier_faults,
+                    path[0].text,
+                    draft.subject.schema().map(|schema| &**schema),
+                    value,
+                );
                 let keys = path[1..].iter().map(|key| key.text.as_str().into()).collect();
                 let bare = bare_number(value).map(|(number, span)| (number, Some(span)));
                 Entry::Set(Setting {

@@ -11,7 +11,8 @@ use crate::fault::Fault;
 use crate::num::Num;
 use crate::source::Span;
 use crate::suggest::nearest_or_all;
-use crate::syntax::ast::{Expr, ExprKind, Operator, Question, Range, Suffix, SuffixKind};
+use crate::syntax::ast::{Expr, ExprKind, Operator, Question, Range, Suffix, SuffixKind, Type};
+use crate::value::Schema;
 use crate::word::Word;
 
 impl Compiler<'_> {
@@ -113,6 +114,15 @@ impl Compiler<'_> {
         }
     }
 
+    /// `damage_type: fire`.
+    pub(super) fn suggest_quotes(&mut self, earlier_faults: usize, stat: Word, schema: Option<&Schema>, value: &Expr) {
+        let holds_text = |schema: &Schema| schema.combatant.get(stat).is_some_and(|stat| stat.ty == Some(Type::Text));
+        let is_text = schema.map_or_else(|| self.known.schemas.iter().any(|schema| holds_text(schema)), holds_text);
+        if let (ExprKind::Name(name), Some(fault), true) = (&value.kind, self.faults.get_mut(earlier_faults), is_text) {
+            *fault = fault.clone().hint(format!("text stands in quotes: `{stat}: \"{name}\"`"));
+        }
+    }
+
     pub(super) fn refuse_unquoted_path(&mut self, path: &Expr) {
         if let (Expr { kind: ExprKind::Name(name), span }, [_, ..]) = parts_of(path)
             && self.local(*name).is_none()
@@ -127,6 +137,18 @@ impl Compiler<'_> {
         if let Some((number, span)) = above_one(chance) {
             let warning = Fault::new(format!("`chance({number})` is always true")).at(span);
             self.warnings.push(warning.hint(format!("did you mean {number}%?")));
+        }
+    }
+
+    /// A table reads `3-7` as a roll, but in a script it is -4.
+    pub(super) fn warn_of_dashed_range(&mut self, value: &Expr) {
+        let text = if let ExprKind::Chain { .. } = value.kind { self.short_text(value.span) } else { return };
+        if let Some((Ok(low), Ok(high))) =
+            text.split_once('-').map(|(low, high)| (low.parse::<u32>(), high.parse::<u32>()))
+            && low < high
+        {
+            let warning = Fault::new(format!("`{text}` is a subtraction, which gives -{}", high - low)).at(value.span);
+            self.warnings.push(warning.hint(format!("a roll from {low} to {high} is written `{low}..{high}`")));
         }
     }
 

@@ -44,6 +44,9 @@ impl Compiler<'_> {
         let foreign =
             FOREIGN.iter().find(|(words, _)| words.contains(&name.as_str())).map(|(_, hint)| hint.to_string());
         let hint = match name.as_str() {
+            "attack" if self.local("enemies".into()).is_some() => {
+                Some("a turn attacks with `strike(target)`".to_owned())
+            }
             "_" => Some("`_` is the last result, and nothing has been printed yet".to_owned()),
             _ if self.known.scope.rules.get(name).is_some() => Some(format!("rules are chosen with `use {name}`")),
             _ => self.as_stat(name).or_else(|| self.where_visible(name)).or_else(|| self.as_dice(&name)).or(foreign),

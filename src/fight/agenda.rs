@@ -85,7 +85,11 @@ impl<'a> Agenda<'a> {
         let place = (*self.places.get(stage)?)? as usize;
         let (layout, codec, Draws { memo, leaves }) = (self.fight.layout(), &*self.fight.codec, self.draws);
         let (combatants, resume_at) = (layout.combatants, layout.resume_at());
-        if self.is_steady && !cells[resume_at].is_positive() {
+        // An act that was broken off may have felled someone, which the fight loop must judge when it ends.
+        if cells[resume_at].is_positive() {
+            return None;
+        }
+        if self.is_steady {
             let take = |due: &Due, _, cells: &mut [Cell], rng: &mut Rng| due.shift?.take(cells, combatants, rng);
             return self.go_round(place, cells, rng, rounds, |_| false, take);
         }
@@ -108,7 +112,7 @@ impl<'a> Agenda<'a> {
     ) -> Option<Coasted> {
         // A copy can stay in the processor's registers.
         let (mut rng, round_at) = (lent.clone(), self.fight.layout().round_at());
-        let (mut last, mut acts, mut crossed, mut is_paused) = (None, 0, false, pauses(cells));
+        let (mut last, mut acts, mut crossed, mut is_paused) = (None, 0, false, false);
         'rounds: for round in *rounds.start()..*rounds.end() + 1 {
             cells[round_at] = Cell::index(round as usize);
             for due in &self.acts[place..] {

@@ -12,7 +12,7 @@ use super::mass::Mass;
 use super::plan::{Ending, Fight, Next, too_many_rounds};
 use super::scene::forgot;
 use super::tables::Tables;
-use crate::fault::Result;
+use crate::fault::{Cause, Fault, Result};
 use crate::limits;
 use crate::meter::{Held, Meter, STATE};
 use crate::process::{Cell, Chain, Flows, Row, Table};
@@ -227,13 +227,15 @@ impl Graph {
         loop {
             let mut past_limit = false;
             while frontier < self.next.len().min(allowance) && !past_limit {
-                self.expand(frontier as u32, tables, meter)?;
+                self.expand(frontier as u32, tables, meter)
+                    .map_err(|fault| self.blame_healing(fault, &tables.fight))?;
                 let round = rounds[frontier] + u32::from(self.opens_round(frontier as u32));
                 rounds.resize(self.next.len(), round);
                 past_limit = round > limits::ROUNDS && tables.fight.brief.keep.round;
                 frontier += 1;
             }
-            let flows = self.chain.solve(from.by_node(self.next.len()), meter)?;
+            let flows = self.chain.solve(from.by_node(self.next.len()), meter);
+            let flows = flows.map_err(|fault| self.blame_healing(fault, &tables.fight))?;
             let unexplored = (frontier..self.next.len()).filter(|&node| self.is_unexplored(node));
             if unexplored.map(|node| flows.visits[node]).sum::<f64>() < NEGLIGIBLE {
                 return Ok(Solution { flows, frontier });
@@ -243,6 +245,24 @@ impl Graph {
             }
             allowance *= 3;
         }
+    }
+
+    /// Healing with no cap is the usual way for a small fight to grow too big.
+    fn blame_healing(&self, fault: Fault, fight: &Fight) -> Fault {
+        const SOME: usize = 256;
+        let most_hp = |nodes: Range<usize>| {
+            let hp = nodes.flat_map(|node| &self.cells(node as u32)[..fight.layout().combatants]);
+            hp.map(|&hp| fight.codec.decode(hp).high.to_f64()).fold(1.0, f64::max)
+        };
+        let count = self.next.len();
+        if fault.cause != Cause::TooBig
+            || most_hp(count.saturating_sub(SOME)..count) < 4.0 * most_hp(0..count.min(SOME))
+        {
+            return fault;
+        }
+        fault.hint(
+            "`hp` keeps growing here: cap healing with `min(self.max_hp, ...)`, or ask about some rounds with `within`",
+        )
     }
 
     /// How many of these nodes, from the first on, share its edges.

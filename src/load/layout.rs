@@ -27,7 +27,7 @@ const TOTALS: [&str; 12] = [
     "итого",
     "合计",
 ];
-const AVERAGES: [&str; 5] = ["average", "averages", "avg", "mean", "median"];
+const AVERAGES: [&str; 9] = ["average", "averages", "avg", "mean", "median", "min", "max", "minimum", "maximum"];
 
 struct Layout<'a> {
     file: &'a str,
@@ -146,7 +146,7 @@ impl Layout<'_> {
                 let fault =
                     Fault::new(format!("this is a second header, unlike the one in row {}", self.header.number));
                 return Err(self.at(&line, fault.hint("keep one table, with one row of headers, to a sheet")));
-            } else if Some(index) == last_full && AVERAGES.contains(&label.as_str()) {
+            } else if may_be_summary(&label) {
                 let fault = || Fault::new(format!("{} is read as a combatant", quote(&label)));
                 self.warn(Topic::Average, &line, || fault().hint("if it only sums up the rows above, delete it"));
             }
@@ -248,4 +248,10 @@ fn cell(line: &Line, position: usize) -> Option<&Raw> {
 /// A line drawn under the header, as in a Markdown table.
 fn is_rule(line: &Line) -> bool {
     filled(line).all(|raw| raw.as_text().is_some_and(|text| text.len() > 1 && text.chars().all(|c| "-=:+".contains(c))))
+}
+
+/// Such as `Average`, `Beasts Total` or `Total (2)`.
+fn may_be_summary(label: &str) -> bool {
+    let ends = [label.split('_').next(), label.split('_').next_back()];
+    AVERAGES.contains(&label) || ends.into_iter().flatten().any(|word| TOTALS.contains(&word))
 }

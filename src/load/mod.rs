@@ -96,10 +96,10 @@ fn format_of(path: &str) -> Option<Format> {
 /// The text of a data file: UTF-8, unless a byte-order mark says otherwise.
 pub fn decode<'a>(file: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
-    if !malformed {
+    if !malformed && !text.contains('\0') {
         return Ok(text);
     }
-    let line = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().split('\n').count();
+    let line = text.split([char::REPLACEMENT_CHARACTER, '\0']).next().unwrap_or_default().split('\n').count();
     Err(Fault::new(format!("`{file}`, line {line}: this is not {} text", encoding.name()))
         .hint("save the file as UTF-8; spreadsheets call that \"CSV UTF-8\""))
 }

@@ -60,6 +60,28 @@ pub fn find(text: &str) -> Vec<Fence> {
     fences
 }
 
+/// The lines that would open a block in `language`, were they not inside indented code or raw HTML.
+pub fn hidden(text: &str, language: &str) -> Vec<Range<usize>> {
+    let blocks = events(text).filter_map(|(event, range)| match event {
+        Event::Start(Tag::CodeBlock(CodeBlockKind::Indented) | Tag::HtmlBlock) => Some(range),
+        _ => None,
+    });
+    let mut found = Vec::new();
+    for block in blocks.filter(|block| !text[block.clone()].trim_start().starts_with("<!--")) {
+        let mut end = block.start;
+        for line in text[block].split_inclusive('\n') {
+            end += line.len();
+            let (start, line) = (end - line.trim_start().len(), line.trim());
+            let info = line.trim_start_matches(['`', '~']);
+            found.extend(
+                (line.len() >= info.len() + 3 && info.trim().eq_ignore_ascii_case(language))
+                    .then(|| start..start + line.len()),
+            );
+        }
+    }
+    found
+}
+
 /// `text` with `edits` made. They must be in order, and must not overlap.
 pub fn apply(text: &str, edits: impl IntoIterator<Item = Edit>) -> String {
     let mut edited = String::with_capacity(text.len());

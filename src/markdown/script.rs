@@ -75,6 +75,14 @@ impl Script {
                 script.warn(&code, "this block is not checked", format!("did you mean `{meant}`?"));
             }
         }
+        for range in fence::hidden(text, "combat") {
+            let hint =
+                "Markdown reads it as part of an indented or HTML block: unindent it, and leave a blank line before it";
+            let place = Some(Place { source: source.clone(), range });
+            let warning =
+                Diagnostic { place, hint: Some(hint.into()), ..Diagnostic::error("this block is not checked") };
+            script.warnings.push(Diagnostic { severity: Severity::Warning, ..warning });
+        }
         let unquoting: Vec<_> = script.blocks.iter().flat_map(|block| block.code.unquote(text)).collect();
         if !unquoting.is_empty() {
             script.source = Source::new(&source.name, fence::apply(text, unquoting));
@@ -146,8 +154,11 @@ fn old_line_ends(source: &Source) -> Option<Diagnostic> {
 
 /// The word that a block's language is one slip away from.
 fn misspelt(fence: &Fence) -> Option<&'static str> {
-    let language = words(fence).next()?.to_lowercase();
-    ["combat", "output"].into_iter().find(|word| strsim::osa_distance(word, &language) == 1)
+    // Pandoc and Quarto put the language in braces.
+    let braced =
+        fence.info.strip_prefix('{').and_then(|rest| rest.trim_start_matches(['.', ' ']).split([' ', '}', ',']).next());
+    let language = braced.or(words(fence).next())?.to_lowercase();
+    ["combat", "output"].into_iter().find(|word| strsim::osa_distance(word, &language) == usize::from(braced.is_none()))
 }
 
 fn is_in(fence: &Fence, language: &str) -> bool {

@@ -40,6 +40,19 @@ fn an_output_block_apart_from_its_code_is_not_taken_for_checked() {
 }
 
 #[test]
+fn a_block_that_only_other_dialects_would_show_is_not_taken_for_checked() {
+    for (text, line) in [
+        ("```{.combat}\n1\n```\n", 1),
+        ("```{combat}\n1\n```\n", 1),
+        ("!!! note\n\n    ```combat\n    1\n    ```\n", 3),
+        ("<details>\n```combat\n1\n```\n", 2),
+    ] {
+        assert_eq!(script(text).warnings[0].place().unwrap().line(), line, "{text}");
+    }
+    assert!(script("<!--\n```combat\n1\n```\n-->\n").warnings.is_empty());
+}
+
+#[test]
 fn open_blocks_and_unknown_roles_are_errors() {
     for (text, line) in [
         ("```combat\n1\n", 1),

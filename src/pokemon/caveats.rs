@@ -44,6 +44,9 @@ impl Battle {
                 review.classed(set, ability.name, ability.classes(), ability.effect != Ability::Other, matters);
             }
             if let Some(item) = set.item {
+                if set.species.is_some_and(|species| species.name == "Ogerpon") && item.name.ends_with(" Mask") {
+                    review.add(Caveat::Note, || format!("{} {}", item.name, Convention::FormeIsFixed.wording()));
+                }
                 review.classed(set, item.name, item.classes(), false, matters);
             }
             if let Some(attack) = set.attack.as_ref().filter(|_| acts(who)) {

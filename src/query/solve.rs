@@ -14,6 +14,8 @@ use crate::word::Word;
 /// The range is first cut into this many parts, since sides that cross twice agree at its ends.
 const PARTS: i128 = 16;
 const WIDTH: f64 = 1e-12;
+/// As a share of the range: well over the distance within which a comparison forgives a float.
+const BLUR: f64 = 1e-7;
 
 #[derive(Clone)]
 struct Point {
@@ -54,9 +56,8 @@ pub fn solve(variable: Word, range: &Value, sides: &Arc<Closure>, asker: &Asker)
     let Some(&first) = crossings.first() else {
         let [low, high] = [&scan[0], &scan[scan.len() - 1]]
             .map(|end| format!("{} where {variable} = {}", end.in_words(), shown(end.x)));
-        return Err(
-            Fault::new(format!("the two sides do not cross: they come to {low}, and {high}")).hint("try a wider range")
-        );
+        return Err(Fault::new(format!("the two sides do not cross: they come to {low}, and {high}"))
+            .hint("try a wider range, or a narrower one if they may cross twice close together"));
     };
     let (below, found) = match scan[first].is_even() {
         true => (scan[first].clone(), scan[first].clone()),
@@ -64,13 +65,24 @@ pub fn solve(variable: Word, range: &Value, sides: &Arc<Closure>, asker: &Asker)
     };
 
     let widest = scan.iter().map(|point| point.gap.abs()).filter(|gap| gap.is_finite()).fold(0.0, f64::max);
-    let (jumps, mut notes) = ((below.gap - found.gap).abs() > 1e-6 * widest, Vec::new());
+    // Comparisons forgive floats a little, which blurs a jump, so its two sides are read a step away.
+    let aside = |by: f64| {
+        let step = by * (range.high - range.low).to_f64().max(found.x.to_f64().abs());
+        at(Num::float(found.x.to_f64() + step).max(range.low).min(range.high))
+    };
+    let (before, after) = (aside(-BLUR)?, aside(BLUR)?);
+    let is_met = found.is_even() && !found.x.is_float();
+    let mut jumps = !is_met && ((below.gap - found.gap).abs() > 1e-6 * widest || is_step(&before, &after, &aside)?);
+    let (mut found, mut notes) = (found.clone(), Vec::new());
     if jumps {
-        notes.push(format!(
-            "The sides are never equal: here they jump from {} to {}.",
-            below.in_words(),
-            found.in_words()
-        ));
+        let mut place = "here".to_owned();
+        if let Some(exact) = unblurred(found.x.to_f64()).map(at).transpose()? {
+            let is_past = exact.gap * before.gap < 0.0;
+            place = format!("{} {variable} = {}", if is_past { "at" } else { "just above" }, shown(exact.x));
+            (jumps, found) = (!exact.is_even(), exact);
+        }
+        let (before, after) = (before.in_words(), after.in_words());
+        notes.extend(jumps.then(|| format!("The sides are never equal: {place} they jump from {before} to {after}.")));
     }
     notes.extend(
         (crossings.len() > 1).then(|| "They meet more than once in this range; this is the lowest found.".to_owned()),
@@ -79,6 +91,18 @@ pub fn solve(variable: Word, range: &Value, sides: &Arc<Closure>, asker: &Asker)
     let fields = ["value", variable.as_str()].map(|name| (name.to_owned(), shown(found.x))).into();
     let body = Finished { fields, detail: Detail::BreakEven { variable: variable.to_string(), both_sides }, notes };
     Ok(Answer::value("solve", Ok(shown(found.x)), asker.looseness().accuracy(), body))
+}
+
+/// Across a jump, going ten times as far to each side changes little more. On a slope it changes ten times as much.
+fn is_step(before: &Point, after: &Point, aside: &dyn Fn(f64) -> Result<Point>) -> Result<bool> {
+    let (near, far) = (after.gap - before.gap, aside(10.0 * BLUR)?.gap - aside(-10.0 * BLUR)?.gap);
+    Ok(before.gap * after.gap < 0.0 && !after.is_even() && far.abs() < 1.5 * near.abs())
+}
+
+/// The simple fraction that a blurred `x` stands for, if there is one.
+fn unblurred(x: f64) -> Option<Num> {
+    let mut fractions = (1..=100).map(|parts| Num::ratio((x * f64::from(parts)).round() as i128, parts.into()));
+    fractions.find(|near| (near.to_f64() - x).abs() <= BLUR * x.abs().max(1.0))
 }
 
 /// Closes in on a crossing by false position, and by halving whenever that gains too little.

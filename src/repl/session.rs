@@ -144,7 +144,7 @@ impl<'a> Session<'a> {
     /// Takes every step again from the start, so that what was built on a file follows it.
     pub fn reload(&mut self) -> Status {
         let (mut engine, mut steps) = (fresh_engine(self.context), self.steps.clone());
-        let mut warnings = Vec::new();
+        let (mut warnings, mut last_is_lost) = (Vec::new(), false);
         // A query changes nothing but `_`, so most need not be asked again.
         let reads_last = |step: &Step| matches!(step, Step::Entry { text, .. } if journal::has_word(text, "_"));
         let needs_queries = steps.iter().any(reads_last);
@@ -157,7 +157,14 @@ impl<'a> Session<'a> {
                 Step::Entry { text, broken } => {
                     let is_idle = only_asks(text) && !needs_queries && last_query != Some(index);
                     engine.options.mode = if is_idle { Mode::Check } else { Mode::Run };
-                    let ran = self.run(&mut engine, &Source::new("<earlier entry>", text.as_str()), &mut |_| {});
+                    let mut printed = false;
+                    let ran = if last_is_lost && journal::has_word(text, "_") {
+                        Err(vec![Diagnostic::error("the entry that gave `_` its value is left out")])
+                    } else {
+                        let source = Source::new("<earlier entry>", text.as_str());
+                        self.run(&mut engine, &source, &mut |event| printed |= matches!(event, Event::Report(_)))
+                    };
+                    last_is_lost = if ran.is_ok() { last_is_lost && !printed } else { last_is_lost || may_print(text) };
                     engine.options.mode = Mode::Run;
                     *broken = ran.is_err();
                     match ran {
@@ -312,6 +319,10 @@ fn is_only_a_check(kind: &StatementKind) -> bool {
 }
 
 /// Whether an entry is sure to leave every name but `_` as it was. The blocks of an `if` can assign.
+fn may_print(text: &str) -> bool {
+    journal::statements(text).any(|kind| matches!(kind, StatementKind::Expr(_) | StatementKind::For { .. }))
+}
+
 fn only_asks(text: &str) -> bool {
     !journal::has_word(text, "if") && journal::statements(text).all(|kind| matches!(kind, StatementKind::Expr(_)))
 }

@@ -2,6 +2,7 @@
 
 mod bout;
 mod cast;
+mod doubts;
 mod initiative;
 mod working;
 
@@ -26,7 +27,8 @@ use bout::ScriptedBout;
 pub struct Scripted;
 
 impl Game for Scripted {
-    fn bout(&self, matchup: &Matchup, brief: Brief, _: &dyn Fn(Fault)) -> Result<Arc<dyn Bout>> {
+    fn bout(&self, matchup: &Matchup, brief: Brief, warn: &dyn Fn(Fault)) -> Result<Arc<dyn Bout>> {
+        doubts::warnings(matchup).into_iter().for_each(warn);
         Ok(Arc::new(ScriptedBout::new(matchup, brief)?))
     }
 
@@ -49,27 +51,31 @@ impl Game for Scripted {
     }
 
     fn notes(&self, matchup: &Matchup, scope: Scope, meter: &Meter) -> Vec<String> {
-        let rules = matchup.rules();
-        let leader = |side: usize| match &matchup.sides[side][..] {
-            [only] => format!("{} acts first.", only.title()),
-            _ => format!("The {} side acts first.", ["first", "second"][side]),
-        };
-        vec![match rules.hook(Hook::Initiative) {
-            _ if scope != Scope::Whole => return Vec::new(),
-            _ if rules.simultaneous => "Both sides act at the same time.".to_owned(),
-            None => leader(0),
-            Some(_) => match chance_to_lead(matchup, meter) {
-                Ok(1.0) => leader(0),
-                Ok(0.0) => leader(1),
-                Ok(chance) if (1e-4..=1.0 - 1e-4).contains(&chance) => {
-                    let chance = Value::Number(crate::num::Num::float(chance), Style::Percent).rounded();
-                    let who =
-                        if let [only] = &matchup.sides[0][..] { only.title() } else { "the first side".to_owned() };
-                    format!("By initiative, {who} acts first {chance} of the time.")
-                }
-                _ => "Initiative decides who acts first.".to_owned(),
-            },
-        }]
+        let has_rounds = matches!(scope, Scope::OneSided | Scope::Damage | Scope::Whole);
+        let order = (scope == Scope::Whole).then(|| who_acts_first(matchup, meter));
+        order.into_iter().chain(doubts::note(matchup).filter(|_| has_rounds)).collect()
+    }
+}
+
+fn who_acts_first(matchup: &Matchup, meter: &Meter) -> String {
+    let rules = matchup.rules();
+    let leader = |side: usize| match &matchup.sides[side][..] {
+        [only] => format!("{} acts first.", only.title()),
+        _ => format!("The {} side acts first.", ["first", "second"][side]),
+    };
+    match rules.hook(Hook::Initiative) {
+        _ if rules.simultaneous => "Both sides act at the same time.".to_owned(),
+        None => leader(0),
+        Some(_) => match chance_to_lead(matchup, meter) {
+            Ok(1.0) => leader(0),
+            Ok(0.0) => leader(1),
+            Ok(chance) if (1e-4..=1.0 - 1e-4).contains(&chance) => {
+                let chance = Value::Number(crate::num::Num::float(chance), Style::Percent).rounded();
+                let who = if let [only] = &matchup.sides[0][..] { only.title() } else { "the first side".to_owned() };
+                format!("By initiative, {who} acts first {chance} of the time.")
+            }
+            _ => "Initiative decides who acts first.".to_owned(),
+        },
     }
 }
 

@@ -38,7 +38,13 @@ pub fn load(args: &[Value], script: &Source, files: &dyn Files, meter: &Meter, h
             crate::pokemon::check_stat_columns(name, has_hp, extras, &|warning| host.warn(warning))?;
         }
         let mut machine = Machine::deferring(meter, host);
-        table.rows.iter().map(|row| combatant(&table, row, rules, &mut machine)).collect::<Result<_>>()?
+        let extras: Arc<[Word]> = table.columns.iter().filter(|it| !it.is_stat).map(|column| column.path[0]).collect();
+        let mut sheet = |row| {
+            let mut sheet = combatant(&table, row, rules, &mut machine)?;
+            sheet.columns = Some(extras.clone());
+            Ok(sheet)
+        };
+        table.rows.iter().map(&mut sheet).collect::<Result<_>>()?
     };
     Arc::new(sheets.into_iter().map(Value::sheet).collect::<List>()).checked()
 }

@@ -26,6 +26,8 @@ pub struct Sheet {
     given: Vec<(usize, Value)>,
     /// Columns of a table that are no stat.
     pub extras: Option<Arc<Record>>,
+    /// The names of all such columns of its table, the empty ones included.
+    pub columns: Option<Arc<[Word]>>,
     pub origin: Option<Origin>,
     /// Native rules may keep their own form of the stats here.
     pub resolved: OnceLock<Box<dyn Any + Send + Sync>>,
@@ -51,7 +53,16 @@ impl Sheet {
     /// With nothing set but a combatant's name.
     pub fn blank(rules: Shared<Rules>, is_field: bool, name: Arc<str>) -> Self {
         let given = if is_field { Vec::new() } else { vec![(NAME, Value::Text(name.clone()))] };
-        Self { rules, is_field, label: name, given, extras: None, origin: None, resolved: OnceLock::new() }
+        Self {
+            rules,
+            is_field,
+            label: name,
+            given,
+            extras: None,
+            columns: None,
+            origin: None,
+            resolved: OnceLock::new(),
+        }
     }
 
     /// The same stats, with no history, ready to be changed.
@@ -64,6 +75,7 @@ impl Sheet {
             label: self.label.clone(),
             given,
             extras: self.extras.clone(),
+            columns: self.columns.clone(),
             origin: None,
             resolved: OnceLock::new(),
         }
@@ -129,7 +141,7 @@ impl Sheet {
         let Some(position) = self.table().position(name) else {
             let extra = self.extras.as_ref().and_then(|extras| extras.get(name.as_str()));
             return match extra {
-                Some(Value::Nothing) => {
+                None if self.columns.as_ref().is_some_and(|columns| columns.contains(&name)) => {
                     Err(Fault::new(format!("`{}` has no `{name}`: its cell in the table is empty", self.label))
                         .because(Cause::MissingStat))
                 }

@@ -170,7 +170,7 @@ impl Machine<'_, '_> {
             declared: 0,
         });
         let mut start = Sheet::blank(rules.clone(), sheet.is_field, sheet.label.clone());
-        start.extras = origin.start.extras.clone();
+        (start.extras, start.columns) = (origin.start.extras.clone(), origin.start.columns.clone());
         for position in origin.start.given_positions() {
             self.set(
                 &mut start,

@@ -174,7 +174,11 @@ fn current_hp(sheet: &Sheet, set: &Set) -> Result<i32> {
         return Err(Fault::new(format!("`{}` has `hp` {value}, but its max HP is {most}", sheet.label))
             .hint("`hp` is what it has left; `stats.hp` overrides its max HP"));
     }
-    Ok(hp.max(0) as i32)
+    if hp < 0 {
+        return Err(Fault::new(format!("`{}` has `hp` {value}, but it cannot be below 0", sheet.label))
+            .hint("`hp` is what it has left, as a number or as a percentage of its max HP"));
+    }
+    Ok(hp as i32)
 }
 
 pub fn field(sheet: &Sheet) -> Result<Field> {

@@ -54,10 +54,27 @@ pub const LATER_FIELDS: &str = "let last = _
     mean(last.first[0].max_hp)";
 
 pub fn whole_numbers() -> impl Strategy<Value = Game> {
-    let fighter = || (select(&["5", "8", "d3 + 4"][..]), select(&["d4", "2", "d2 + 1", "2..3"][..]), 0..3, 0..2);
-    let matchup =
-        select(&["a vs b", "a vs b", "a vs b", "2 * (a with { hp: 3 }) vs b", "a vs [b, a] with { hp: 3 }"][..]);
-    (select(ATTACKS), select(TURNS), OTHERS.map(select), [fighter(), fighter()], matchup).prop_map(
+    let matchups = &["a vs b", "a vs b", "a vs b", "2 * (a with { hp: 3 }) vs b", "a vs [b, a] with { hp: 3 }"];
+    games(&["5", "8", "d3 + 4"], matchups, ATTACKS, TURNS, OTHERS)
+}
+
+/// With so much `hp` that chance moves along rows of like states.
+pub fn long_duels() -> impl Strategy<Value = Game> {
+    let others = [&OTHERS[0][..2], OTHERS[1], &[""], &[""], OTHERS[4]];
+    games(&["31", "d3 + 26"], &["a vs b"], &ATTACKS[..3], &TURNS[..2], others)
+}
+
+type Choices = &'static [&'static str];
+
+fn games(
+    hp: Choices,
+    matchups: Choices,
+    attacks: Choices,
+    turns: Choices,
+    others: [Choices; 5],
+) -> impl Strategy<Value = Game> {
+    let fighter = || (select(hp), select(&["d4", "2", "d2 + 1", "2..3"][..]), 0..3, 0..2);
+    (select(attacks), select(turns), others.map(select), [fighter(), fighter()], select(matchups)).prop_map(
         |(attack, turn, others, fighters, matchup)| {
             let declared = |name: &str, (hp, damage, skill, potions): (&str, &str, i32, i32)| {
                 format!("fighter {name} {{ hp: {hp}, damage: {damage}, skill: {skill}, potions: {potions} }}\n")

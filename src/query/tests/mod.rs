@@ -82,6 +82,17 @@ fn the_sampler_agrees(game: &Game, shortcuts: bool) {
     }
 }
 
+#[test]
+fn a_search_makes_a_combatant_again_whenever_anything_in_it_differs() {
+    let script = "fighter a(n) { damage: n }
+        let made = sweep (base with { damage += x }).damage * 100 + (base with { armor: y }).armor
+            for base in [a(0), a(20)], x in 0..19, y in 0..99
+        made.values == [n for n in 0..3999]";
+    for shortcuts in [true, false] {
+        assert_eq!(reports(script, shortcuts)[0].value, Value::Bool(true));
+    }
+}
+
 proptest! {
     #![proptest_config(config(24))]
 
@@ -102,6 +113,12 @@ proptest! {
     #[test]
     fn sampling_step_by_step_agrees_with_the_exact_engine(game in games::whole_numbers()) {
         the_sampler_agrees(&game, false);
+    }
+
+    #[test]
+    fn long_duels_agree_with_the_plain_path_and_the_sampler(game in games::long_duels()) {
+        shortcuts_change_nothing(&game);
+        the_sampler_agrees(&game, true);
     }
 
     #[test]

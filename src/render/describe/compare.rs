@@ -19,7 +19,8 @@ pub fn compare(comparison: &Comparison) -> Vec<Block> {
     if pairings().next().is_none() {
         return vec![Block::Note("There is nothing to compare: one side is empty.".into())];
     }
-    let mut tables = vec![table(comparison, "mean damage", Some(Best::Most), |pairing| Some((&pairing.mean).into()))];
+    let mut tables =
+        vec![table(comparison, "mean per attack", Some(Best::Most), |pairing| Some((&pairing.mean).into()))];
     if pairings().any(|pairing| pairing.min != pairing.max) {
         tables.push(table(comparison, "range", None, |pairing| Some(range(pairing.min, pairing.max))));
     }

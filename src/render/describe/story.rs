@@ -41,7 +41,7 @@ pub fn trace(seed: u64, blows: &[Blow], ending: &str) -> Vec<Block> {
         let round = if opens_round { Cell::from(&Value::Number(blow.round.into())) } else { Cell::empty() };
         let mut lead = [round, Cell::words(&blow.actor), Cell::words(&blow.what)];
         // Each change has a line, and hangs under the first that names its combatant.
-        let changes = blow.change.split("; ").flat_map(|changes| changes.split(", ").enumerate());
+        let changes = parts(&blow.change, ';').flat_map(|changes| parts(changes, ',').enumerate());
         changes.map(move |(index, change)| {
             let lead = std::mem::replace(&mut lead, std::array::from_fn(|_| Cell::empty()));
             lead.into_iter().chain([Cell::words(format!("{}{change}", if index == 0 { "" } else { "  " }))]).collect()
@@ -49,4 +49,29 @@ pub fn trace(seed: u64, blows: &[Blow], ending: &str) -> Vec<Block> {
     });
     let table = Table::new(["round", "who", "does", "result"], 2, rows.collect());
     vec![verdict(ending, ""), Block::Note(format!("one sampled fight, seed {seed}")), Block::Table(table)]
+}
+
+/// Splits at the separators that stand outside brackets and quotes.
+fn parts(text: &str, separator: char) -> impl Iterator<Item = &str> {
+    let (mut depth, mut in_quotes, mut is_escaped) = (0, false, false);
+    let separates = move |letter: char| {
+        match letter {
+            '"' if !is_escaped => in_quotes = !in_quotes,
+            '[' | '{' | '(' if !in_quotes => depth += 1,
+            ']' | '}' | ')' if !in_quotes => depth -= 1,
+            _ => {}
+        }
+        is_escaped = letter == '\\' && !is_escaped;
+        letter == separator && depth == 0 && !in_quotes
+    };
+    text.split(separates).map(str::trim_start)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_list_or_a_text_in_a_change_stays_whole() {
+        let parts: Vec<_> = super::parts(r#"hand [] → [1, 2], cry "" → "a\", b", hp 3 → 2"#, ',').collect();
+        assert_eq!(parts, ["hand [] → [1, 2]", r#"cry "" → "a\", b""#, "hp 3 → 2"]);
+    }
 }

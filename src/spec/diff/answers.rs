@@ -95,7 +95,9 @@ impl Answers {
         // Only the headline's error is known, so another figure that is not exact could not be judged.
         let printed = self.queries.last_mut().filter(|last| last.place.range == report.place.range);
         let Some(query) = printed.filter(|_| report.accuracy == Accuracy::Exact) else { return };
-        let fields = report.fields().filter(|(_, value)| !matches!(value, Value::Record(_)));
+        let is_record = |value: &Value| matches!(value, Value::Record(_));
+        let is_table = |value: &Value| matches!(value, Value::List(rows) if rows.iter().any(is_record));
+        let fields = report.fields().filter(|(_, value)| !is_record(value) && !is_table(value));
         query.fields = fields.map(|(name, value)| query.field(name, figure(value.clone()))).collect();
     }
 

@@ -177,6 +177,12 @@ impl Mistake<'_> {
         let word = found.spelling();
         let asked = (self.start..self.at).rev().map(|index| self.kind(index)).find(|kind| kind.is(Kinds::QUERIES));
         let hint = match found {
+            _ if found.is(Kinds::QUERIES) && matches!(self.before(), Kind::Explain | Kind::Trace | Kind::Compare) => {
+                format!("`{0}` takes no question, only the two sides: `{0} a vs b`", self.before().spelling())
+            }
+            _ if found.is(Kinds::QUERIES) && self.before() == Kind::Number && asked == Some(Kind::Simulate) => {
+                "the number of trials comes last: `simulate win? a vs b times 1000`".into()
+            }
             _ if self.wants_value() && found.is(Kinds::SEARCHES) => {
                 format!("inside an expression a search needs parentheses: `({word} ...)`")
             }
@@ -184,6 +190,20 @@ impl Mistake<'_> {
                 format!("inside arithmetic or another query, a query needs parentheses: `({word} ...)`")
             }
             _ if self.wants_value() => return None,
+            Kind::Assign if self.wants_only_for() => "to compare, write `==`".into(),
+            Kind::Comma if self.among == Among::Statements && self.wanted.has(Kind::Vs) && self.has_vs_later() => {
+                "several combatants go in a list: `[a, b] vs c`".into()
+            }
+            Kind::Colon if self.at >= self.start + 2 && self.kind(self.at - 2) == Kind::With => {
+                "entries go in braces: `a with { hp: 5 }`".into()
+            }
+            Kind::Name
+                if self.at >= self.start + 2
+                    && self.kind(self.at - 2) == Kind::Within
+                    && matches!(self.written(self.at), "round" | "rounds" | "turn" | "turns") =>
+            {
+                "`within` counts rounds, so the number is enough".into()
+            }
             _ if self.wants_only_within() => {
                 "`ko?` needs a number of rounds: `ko? a vs b within 3`; for one attack, ask `ohko?`".into()
             }
@@ -200,6 +220,11 @@ impl Mistake<'_> {
             _ => return None,
         };
         Some(hint)
+    }
+
+    fn has_vs_later(&self) -> bool {
+        let rest = (self.at..self.layout.tokens.len()).map(|index| self.kind(index));
+        rest.take_while(|kind| !kind.is(Kinds::ENDS)).any(|kind| kind == Kind::Vs)
     }
 
     fn operator_hint(&self) -> Option<String> {

@@ -100,6 +100,16 @@ fn reload_redoes_what_was_built_on_a_file_and_survives_a_broken_one() {
 }
 
 #[test]
+fn reload_leaves_out_what_read_a_result_that_is_gone() {
+    let folder = Scratch::new();
+    folder.write("base.combat", "let base = 2");
+    let mut repl = Terminal::start(&folder, &["repl", "base.combat"]);
+    repl.enter("40\r").enter("666 / base\r").sees("333").enter("let kept = _\r").sees(READY);
+    folder.write("base.combat", "let base = 0");
+    repl.press(":reload\r").sees("`let kept = _` is left out").enter("kept\r").sees("nothing is named").leave();
+}
+
+#[test]
 fn a_long_table_is_cut_short_and_can_be_had_whole() {
     let folder = Scratch::new();
     let mut repl = Terminal::start(&folder, &[]);

@@ -109,7 +109,20 @@ fn what_surrounds_the_table_is_left_out_aloud() {
 #[test]
 fn doubtful_rows_are_kept_aloud() {
     warns("t.csv", "name,hp\nDummy,\nRat,4\nAverage,4\n", "len(t) == 3", &["row 2", "no stats", "row 4"]);
+    warns("t.csv", "name,hp\nRat,4\nBeasts Total,4\nMax,4\nOrc,9\n", "len(t) == 4", &["row 3", "sums up"]);
     warns("t.csv", "hp,armor\n4,1\n", "t[\"row 2\"].hp == 4", &["no name"]);
+}
+
+#[test]
+fn an_empty_cell_in_a_column_that_is_no_stat_is_named_when_read() {
+    let ran = super::run_plainly("t.csv", "name,hp,gold\nRat,5,\nOrc,6,3\n", "[m.gold for m in t]");
+    super::says(ran, 2, &["`Rat` has no `gold`", "empty"]);
+}
+
+#[test]
+fn utf16_with_no_mark_is_refused_for_its_encoding() {
+    let bytes: Vec<u8> = "name,hp\nRat,4\n".bytes().flat_map(|byte| [byte, 0]).collect();
+    refuses("t.csv", bytes, &["UTF-8"]);
 }
 
 #[test]

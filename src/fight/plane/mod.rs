@@ -3,19 +3,21 @@
 //!
 //! The rest of the state is a *mode*. Whenever someone's `hp` runs out, the plain graph takes over.
 
+mod moves;
+
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use smallvec::SmallVec;
 
+use self::moves::{Circulation, Fall, Moves, Stop};
 use super::graph::Graph;
 use super::mass::{Mass, Part};
 use super::plan::{Fight, Next};
 use super::tables::Tables;
-use crate::dist::{Dist, TINY, merged};
-use crate::fault::{Fault, Result};
+use crate::dist::{TINY, merged};
+use crate::fault::Result;
 use crate::meter::{Held, Meter};
 use crate::num::Num;
-use crate::process::{Cell, visits_within};
+use crate::process::Cell;
 
 pub(super) struct Swept {
     /// The states in which someone has just run out of `hp`, and their chances.
@@ -23,20 +25,6 @@ pub(super) struct Swept {
     pub mass: Mass,
     /// The mean number of rounds begun before that.
     pub rounds: f64,
-}
-
-enum Stop {
-    /// The fight is not of this kind.
-    Unsuited,
-    /// It may be, in units this many times smaller.
-    Finer(i64),
-    Fault(Fault),
-}
-
-impl From<Fault> for Stop {
-    fn from(fault: Fault) -> Self {
-        Stop::Fault(fault)
-    }
 }
 
 const MOST_MODES: usize = 96;
@@ -86,28 +74,6 @@ struct Mode {
     rows: Vec<usize>,
     /// By the number of the table.
     moves: Vec<Option<usize>>,
-}
-
-/// One table, as it acts on one mode.
-struct Moves {
-    /// Where `hp` stays as it is: modes and chances.
-    stays: Dist<usize>,
-    falls: Vec<Fall>,
-    exit: f64,
-    /// Equal for moves that circulate in the same way.
-    loop_number: usize,
-    /// The most that each `hp` falls.
-    deepest: [usize; 2],
-    /// For points at the depth `aimed_from`: where each fall lands, less the second's `hp`, and its chance.
-    aims: Dist<usize>,
-    aimed_from: Option<usize>,
-}
-
-struct Fall {
-    by: [usize; 2],
-    mode: usize,
-    landing: usize,
-    chance: f64,
 }
 
 impl<'a> Plane<'a> {
@@ -387,55 +353,5 @@ impl<'a> Plane<'a> {
         moves.resize(moves.len().max(table + 1), None);
         moves[table] = Some(self.moves.len() - 1);
         Ok(self.moves.len() - 1)
-    }
-}
-
-/// How chance goes round the modes at one point before it falls to another.
-#[derive(Default)]
-struct Circulation {
-    /// The modes that chance reaches, those that it arrives in first.
-    present: Vec<usize>,
-    inflow: Vec<f64>,
-    moves: Vec<usize>,
-    /// For each present mode, the visits to each that follow from arriving in it.
-    visits: Vec<Vec<f64>>,
-    solved_for: SmallVec<[usize; 8]>,
-    solved: FxHashMap<SmallVec<[usize; 8]>, Vec<Vec<f64>>>,
-}
-
-impl Circulation {
-    #[inline]
-    fn update(&mut self, all: &[Moves], meter: &Meter) -> Result<(), Stop> {
-        const MOST_SOLVED: usize = 1 << 10;
-        let wanted = self.moves.iter().map(|&number| all[number].loop_number);
-        if wanted.clone().eq(self.solved_for.iter().copied()) {
-            return Ok(());
-        }
-        if self.solved.len() > MOST_SOLVED {
-            self.solved.clear();
-        }
-        let earlier = std::mem::replace(&mut self.solved_for, wanted.collect());
-        self.solved.insert(earlier, std::mem::take(&mut self.visits));
-        self.visits = match self.solved.remove(&self.solved_for) {
-            Some(visits) => visits,
-            None => self.solve(all, meter)?,
-        };
-        Ok(())
-    }
-
-    fn solve(&self, all: &[Moves], meter: &Meter) -> Result<Vec<Vec<f64>>, Stop> {
-        let place = |mode: usize| self.present.iter().position(|&present| present == mode).unwrap_or(0);
-        let moves = || self.moves.iter().map(|&number| &all[number]);
-        let edges: Vec<_> = moves()
-            .enumerate()
-            .flat_map(|(from, moves)| moves.stays.iter().map(move |&(mode, chance)| (from, place(mode), chance)))
-            .collect();
-        let from_each = (0..self.present.len()).map(|start| {
-            let inflow = (0..self.present.len()).map(|at| f64::from(at == start)).collect();
-            let visits = visits_within(&edges, moves().map(|moves| moves.exit).collect(), inflow, meter)?;
-            // A loop with no way out shows as an absurd number of visits.
-            if visits.iter().all(|visits| *visits < 1e100) { Ok(visits) } else { Err(Stop::Unsuited) }
-        });
-        from_each.collect()
     }
 }

@@ -1,0 +1,65 @@
+//! What a matchup does by the letter of the language, though its author may expect otherwise.
+
+use crate::fault::Fault;
+use crate::value::code::{Instruction, Op};
+use crate::value::{Entry, HP, MAX_HP, Matchup, Modifier, Setting, Shared, Sheet, Value};
+use crate::word::Word;
+
+pub fn warnings(matchup: &Matchup) -> Vec<Fault> {
+    let mut members: Vec<_> = matchup.everyone().collect();
+    members.dedup();
+    let has_rolled_hp = |sheet: &Sheet| {
+        [HP, MAX_HP].iter().any(|&at| matches!(sheet.given(at), Some(Value::Dice(_) | Value::Range(_))))
+    };
+    let rerolls = members.iter().find(|member| reads_hp(member, &["hp", "max_hp"]));
+    let rerolls = rerolls.filter(|_| members.iter().any(|member| has_rolled_hp(member))).map(|member| {
+        Fault::new(format!("where an entry of `{}` reads an `hp` that is dice, it rolls them afresh", member.title()))
+            .hint("for the `hp` that was rolled for the fight, read it in a hook, or in `strike(target, modifier)`")
+    });
+    let clashes = [0, 1].into_iter().filter_map(|side| {
+        matchup.sides[side].chunk_by(|a, b| a == b).find_map(|alike| case_clash(&alike[0], &matchup.sides[1 - side]))
+    });
+    rerolls.into_iter().chain(clashes).collect()
+}
+
+/// For a fight of rounds.
+pub fn note(matchup: &Matchup) -> Option<String> {
+    let reads = matchup.everyone().any(|member| reads_hp(member, &["hp"]));
+    reads.then(|| "Modifiers read `hp` once, before the fight; only hooks see it fall.".to_owned())
+}
+
+/// Whether some entry, other than one that sets `hp` itself, is worked out from one of these stats.
+fn reads_hp(sheet: &Sheet, stats: &[&str]) -> bool {
+    let in_modifier = |modifier: &Modifier| {
+        let sets_hp = |at: usize| {
+            let is_it = |entry: &Entry| matches!(entry, Entry::Set(Setting { stat, part, .. }) if *part == at && (*stat == "hp" || *stat == "max_hp"));
+            modifier.template.entries.iter().any(is_it)
+        };
+        modifier.parts.iter().enumerate().any(|(at, part)| {
+            let Value::Closure(closure) = part else { return false };
+            let mut instructions = closure.code.lines.iter().map(|line| &line.instruction);
+            instructions
+                .any(|it| matches!(it, Instruction::Do { op: Op::Field(name), .. } if stats.contains(&name.as_str())))
+                && !sets_hp(at)
+        })
+    };
+    sheet.origin.iter().flat_map(|origin| &origin.steps).any(|step| in_modifier(step))
+}
+
+/// `damage_type: "Fire"` never finds `resist.fire`.
+fn case_clash(sheet: &Sheet, others: &[Shared<Sheet>]) -> Option<Fault> {
+    let given = |sheet: &Sheet| -> Vec<(Word, Value)> {
+        let stats = sheet.given_positions().filter(|&at| at > MAX_HP);
+        stats.filter_map(|at| Some((sheet.table().stats[at].name, sheet.given(at)?.clone()))).collect()
+    };
+    given(sheet).into_iter().find_map(|(stat, text)| {
+        let Value::Text(text) = text else { return None };
+        others.iter().flat_map(|other| given(other)).find_map(|(record_stat, record)| {
+            let Value::Record(record) = record else { return None };
+            let key =
+                record.keys().find(|key| key.to_lowercase() == text.to_lowercase() && !record.contains_key(&*text))?;
+            let message = format!("`{stat}` is {text:?}, which does not match the key {key:?} in `{record_stat}`");
+            Some(Fault::new(message).hint("letter case counts, so write both the same way"))
+        })
+    })
+}
