@@ -55,8 +55,12 @@ fn is_close(a: &Value, b: &Value, tolerance: f64) -> bool {
 fn shortcuts_change_nothing(game: &Game) {
     let script = game.script(str::to_owned) + games::LATER_FIELDS;
     for (quick, plain) in reports(&script, true).iter().zip(reports(&script, false)) {
-        let tolerance =
-            if quick.accuracy == Accuracy::Exact && plain.accuracy == Accuracy::Exact { 1e-9 } else { 4e-3 };
+        let tolerance = match quick.accuracy == Accuracy::Exact && plain.accuracy == Accuracy::Exact {
+            true => 1e-9,
+            // A grid is refined until the headline settles, and what is read from it later may be coarser.
+            false if quick.kind == "value" => 2e-2,
+            false => 4e-3,
+        };
         let all = |report: &Report| {
             let fields = report
                 .fields
