@@ -127,16 +127,25 @@ impl Lattice {
         };
         let (from_left, from_right) = (peaks(&mut b.chances.iter()), peaks(&mut b.chances.iter().rev()));
         let taps: Dist<usize> = a.chances.iter().copied().enumerate().filter(|(_, chance)| *chance > TINY).collect();
+        // A square needs only the pairs on one side of its diagonal, twice over.
+        let is_square = std::ptr::eq(a, b);
         let windows = taps.chunks(4).map(|taps| {
             let least = TINY / taps.iter().fold(0.0, |most, tap| tap.1.max(most));
             let start = from_left.partition_point(|&peak| peak <= least);
             let end = b.chances.len() - from_right.partition_point(|&peak| peak <= least);
+            let start = if is_square { start.max(taps[taps.len() - 1].0 + 1) } else { start };
             (taps, start..end.max(start))
         });
         meter.foresee(windows.clone().map(|(taps, window)| (taps.len() * window.len()) as u64 / 2).sum())?;
         for (taps, window) in windows {
             meter.spend((taps.len() * window.len()) as u64 / 2 + 1)?;
             convolve(&mut chances[window.start..], &b.chances[window], taps);
+        }
+        if is_square {
+            chances.iter_mut().for_each(|chance| *chance *= 2.0);
+            for four in taps.chunks(4) {
+                four.iter().for_each(|&(x, p)| four.iter().for_each(|&(y, q)| chances[x + y] += p * q));
+            }
         }
 
         // The support is worked out apart, from the runs of possible values.
@@ -173,6 +182,6 @@ impl Lattice {
     fn cost_of_total(&self, count: u64, values: u64) -> u64 {
         let moment = |power| self.chances.iter().zip(0..).map(|(p, at)| p * f64::from(at).powi(power)).sum::<f64>();
         let deviation = ((moment(2) - moment(1).powi(2)).max(0.0) * (count / 2) as f64).sqrt();
-        ((60.0 * deviation).min(values as f64 / 3.0).powi(2) / 2.0) as u64
+        ((60.0 * deviation).min(values as f64 / 3.0).powi(2) / 4.0) as u64
     }
 }

@@ -80,23 +80,22 @@ pub struct Scene<'a> {
     asked: Option<IndexMap<Probe, Cell, FxBuildHasher>>,
     /// Those whom the act itself, or an earlier answer, shows to be standing.
     known_standing: SmallVec<[usize; 4]>,
+    /// Someone stands on each side, or the fight would be over before this turn.
+    pub both_sides_stand: bool,
 }
 
 impl<'a> Scene<'a> {
     pub fn new(act: Act, layout: &'a Layout, codec: &'a Codec, cells: &'a [Cell]) -> Self {
-        let mut known_standing = SmallVec::new();
-        if !cells[layout.resume_at()].is_positive() {
-            if let Act::Turn(who) | Act::Upkeep(who) = act {
-                known_standing.push(who);
-            }
-            // Were a side's only member down, the fight would be over before any turn.
-            if let Act::Turn(_) = act {
-                known_standing.extend(
-                    [0, 1].map(|side| layout.side(side)).iter().filter(|side| side.len() == 1).map(|side| side.start),
-                );
-            }
+        let (mut known_standing, is_fresh) = (SmallVec::new(), !cells[layout.resume_at()].is_positive());
+        if let (Act::Turn(who) | Act::Upkeep(who), true) = (act, is_fresh) {
+            known_standing.push(who);
         }
-        Self { layout, codec, cells, asked: None, known_standing }
+        let both_sides_stand = is_fresh && matches!(act, Act::Turn(_));
+        if both_sides_stand {
+            let sides = [0, 1].map(|side| layout.side(side));
+            known_standing.extend(sides.iter().filter(|side| side.len() == 1).map(|side| side.start));
+        }
+        Self { layout, codec, cells, asked: None, known_standing, both_sides_stand }
     }
 
     pub(super) fn recording(self) -> Self {

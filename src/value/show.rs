@@ -68,7 +68,8 @@ impl Value {
     pub fn rounded(&self) -> String {
         let round = |number: Num, style: Style| {
             let scale = if style.is_percent() { 100.0 } else { 1.0 };
-            let digits = format!("{:.3}", number.to_f64() * scale);
+            // Halves go away from 0, as by hand, whichever way a float has erred.
+            let digits = format!("{:.3}", number.to_f64() * scale + 1e-10_f64.copysign(number.to_f64()));
             format!(
                 "{}{}",
                 digits.trim_end_matches('0').trim_end_matches('.'),

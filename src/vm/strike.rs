@@ -12,11 +12,18 @@ use crate::value::{Closure, Outcome, Value};
 
 impl Machine<'_, '_> {
     pub(super) fn target(&mut self, world: &mut World) -> Result<Outcomes, Stop> {
-        let Some(front) = self.front(Group::Enemies, world)? else {
-            return Ok(Outcomes::One(Value::Live(self.members(Group::Enemies)?.1.start as u32, None)));
-        };
         let (cast, actor) = (self.cast()?, self.stage()?.actor);
-        let Some(hook) = cast.sheets[actor].rules.hook(Hook::Target) else { return Ok(Outcomes::One(front)) };
+        let hook = cast.sheets[actor].rules.hook(Hook::Target);
+        // Not asking who is in front lets more states share a table.
+        let has_enemies = self.touch()?.scene.both_sides_stand && world.changes.is_empty();
+        let hook = match hook {
+            Some(hook) if has_enemies => hook,
+            _ => match (self.front(Group::Enemies, world)?, hook) {
+                (None, _) => return Ok(Outcomes::One(Value::Live(self.members(Group::Enemies)?.1.start as u32, None))),
+                (Some(front), None) => return Ok(Outcomes::One(front)),
+                (Some(_), Some(hook)) => hook,
+            },
+        };
         // A hook rolls its dice, wherever `target` is read.
         let deferring = std::mem::take(&mut self.deferring);
         let chosen = self.call(hook, &[Value::Live(actor as u32, None)], false, world);

@@ -112,7 +112,7 @@ impl<'a> Plane<'a> {
         }
 
         let (mut rounds, mut scanned, mut visited, mut depth) = (0.0, 0, 0, 0);
-        let (mut circulation, spent_before) = (Circulation::default(), meter.nominal());
+        let (mut circulation, spent_before) = (Circulation::new(MOST_MODES), meter.nominal());
         while self.modes.iter().any(|mode| mode.rows.len() > depth) {
             if self.modes.iter().any(|mode| mode.rows.get(depth) > Some(&0)) {
                 for y in (1..=self.size[1]).rev() {
@@ -154,37 +154,34 @@ impl<'a> Plane<'a> {
         tables: &mut Tables,
         meter: &Meter,
     ) -> Result<bool, Stop> {
-        let Circulation { present, inflow, moves, .. } = circulation;
-        present.clear();
-        inflow.clear();
+        let (mut arrivals, mut is_as_before) = (0, true);
         for (number, mode) in self.modes.iter().enumerate() {
-            let row = mode.rows.get(depth).copied().unwrap_or(0);
-            if self.rows[row + y] > 0.0 {
-                present.push(number);
-                inflow.push(std::mem::take(&mut self.rows[row + y]));
+            let chance = std::mem::take(&mut self.rows[mode.rows.get(depth).copied().unwrap_or(0) + y]);
+            if chance > 0.0 {
+                is_as_before &= circulation.inflow[arrivals].0 == number;
+                circulation.inflow[arrivals] = (number, chance);
+                arrivals += 1;
             }
         }
-        if present.is_empty() {
+        if arrivals == 0 {
             return Ok(false);
         }
         let x = self.size[0] - depth;
         let hp = [self.hp_cell(0, x as i64), self.hp_cell(1, y as i64)];
-        moves.clear();
-        while let Some(&mode) = present.get(moves.len()) {
-            let number = self.moves_at(mode, hp, tables, meter)?;
-            moves.push(number);
-            for (mode, _) in &self.moves[number].stays {
-                if !present.contains(mode) {
-                    present.push(*mode);
-                }
-            }
+        // Neighbouring points mostly act alike.
+        is_as_before &= std::mem::replace(&mut circulation.arrivals, arrivals) == arrivals;
+        for (&mode, &number) in circulation.present.iter().zip(&circulation.moves) {
+            is_as_before = is_as_before && self.moves_at(mode, hp, tables, meter)? == number;
         }
-        circulation.update(&self.moves, meter)?;
+        if !is_as_before {
+            self.circulate(circulation, hp, tables, meter)?;
+        }
 
         let Circulation { present, inflow, moves, visits, .. } = circulation;
         let mut steps = 0;
         for (place, (&mode, &number)) in present.iter().zip(moves.iter()).enumerate() {
-            let arriving = inflow.iter().zip(visits.iter()).map(|(chance, visits)| chance * visits[place]);
+            let arriving =
+                inflow[..arrivals].iter().zip(visits.iter()).map(|((_, chance), visits)| chance * visits[place]);
             let visits = arriving.sum::<f64>().max(TINY);
             if matches!(self.modes[mode].next, Next::Act { opens: true, .. }) {
                 *rounds += visits;
@@ -203,6 +200,31 @@ impl<'a> Plane<'a> {
         }
         meter.spend(steps)?;
         Ok(true)
+    }
+
+    /// Finds the modes that the arriving chance reaches at a point, and how it goes round them.
+    #[inline(never)]
+    fn circulate(
+        &mut self,
+        circulation: &mut Circulation,
+        hp: [Cell; 2],
+        tables: &mut Tables,
+        meter: &Meter,
+    ) -> Result<(), Stop> {
+        let Circulation { present, inflow, arrivals, moves, .. } = circulation;
+        present.clear();
+        present.extend(inflow[..*arrivals].iter().map(|(mode, _)| mode));
+        moves.clear();
+        while let Some(&mode) = present.get(moves.len()) {
+            let number = self.moves_at(mode, hp, tables, meter)?;
+            moves.push(number);
+            for (mode, _) in &self.moves[number].stays {
+                if !present.contains(mode) {
+                    present.push(*mode);
+                }
+            }
+        }
+        circulation.update(&self.moves, meter)
     }
 
     fn aim(&mut self, number: usize, depth: usize, meter: &Meter) -> Result<()> {
@@ -303,7 +325,7 @@ impl<'a> Plane<'a> {
         if self.modes.len() > MOST_MODES { Err(Stop::Unsuited) } else { Ok(number) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn moves_at(&mut self, mode: usize, hp: [Cell; 2], tables: &mut Tables, meter: &Meter) -> Result<usize, Stop> {
         let Mode { cells, next: Next::Act { act, .. }, moves, .. } = &mut self.modes[mode] else {
             return Err(Stop::Unsuited);

@@ -49,7 +49,9 @@ pub(super) struct Fall {
 pub(super) struct Circulation {
     /// The modes that chance reaches, those that it arrives in first.
     pub present: Vec<usize>,
-    pub inflow: Vec<f64>,
+    /// The first `arrivals` of these are the modes that chance arrives in, and how much.
+    pub inflow: Dist<usize>,
+    pub arrivals: usize,
     pub moves: Vec<usize>,
     /// For each present mode, the visits to each that follow from arriving in it.
     pub visits: Vec<Vec<f64>>,
@@ -58,6 +60,10 @@ pub(super) struct Circulation {
 }
 
 impl Circulation {
+    pub fn new(most_modes: usize) -> Self {
+        Self { inflow: vec![(0, 0.0); most_modes], ..Self::default() }
+    }
+
     #[inline]
     pub fn update(&mut self, all: &[Moves], meter: &Meter) -> Result<(), Stop> {
         const MOST_SOLVED: usize = 1 << 10;

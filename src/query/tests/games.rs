@@ -39,7 +39,12 @@ const OTHERS: [&[&str]; 5] = [
         "upkeep { if chance(20%) { self.hp = min(self.max_hp, self.hp + 1) } }",
     ],
     &["", "", "initiative { d4 + self.skill }", "initiative { self.skill }"],
-    &["", "", "start { self.potions = d2 - 1 }", "start { if self.side == 2 and len(enemies) > 0 and chance(50%) { strike(enemies[0]) } }"],
+    &[
+        "",
+        "",
+        "start { self.potions = d2 - 1 }",
+        "start { if self.side == 2 and len(enemies) > 0 and chance(50%) { strike(enemies[0]) } }",
+    ],
     &["", "target { weakest(enemies) }", "target { pick(enemies) }"],
     &["", "", "simultaneous"],
 ];
