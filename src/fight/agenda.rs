@@ -3,17 +3,30 @@
 
 use std::ops::RangeInclusive;
 
-use super::battle::{Act, Order};
-use super::memo::{Memo, root};
+use super::battle::{Act, Layout, Order};
+use super::memo::{Memo, Weakest, root};
 use super::plan::Fight;
-use crate::process::{Cell, Draw, Rng, Shift};
+use crate::process::{Cell, Draw, Rng, Shift, Table};
 
 /// The tables that the sampler has learnt.
 #[derive(Default)]
 pub(super) struct Draws {
     pub memo: Memo,
     /// By the memo's leaf. `None` marks a step that is better played than tabulated.
-    pub leaves: Vec<Option<Draw>>,
+    pub leaves: Vec<Option<Leaf>>,
+}
+
+pub(super) struct Leaf {
+    pub draw: Draw,
+    /// By side.
+    changes_hp: [bool; 2],
+}
+
+impl Leaf {
+    pub fn new(table: &Table, layout: &Layout) -> Self {
+        let changes_hp = [0, 1].map(|side| table.changed_cells().any(|cell| layout.side(side).contains(&cell)));
+        Self { draw: Draw::new(table), changes_hp }
+    }
 }
 
 pub(super) struct Agenda<'a> {
@@ -65,7 +78,7 @@ impl<'a> Agenda<'a> {
         for (stage, act) in self.fight.agenda(cells) {
             let (Act::Turn(who) | Act::Upkeep(who)) = act else { continue };
             let root = root(act, false);
-            let shift = memo.only_leaf(root).and_then(|leaf| leaves[leaf].as_ref()?.shift.as_ref());
+            let shift = memo.only_leaf(root).and_then(|leaf| leaves[leaf].as_ref()?.draw.shift.as_ref());
             self.places.resize(stage, None);
             self.places.push(Some(self.acts.len() as u32));
             self.acts.push(Due { stage, act, root, who, is_immortal: layout.is_immortal(who), shift });
@@ -93,9 +106,12 @@ impl<'a> Agenda<'a> {
             let take = |due: &Due, _, cells: &mut [Cell], rng: &mut Rng| due.shift?.take(cells, combatants, rng);
             return self.go_round(place, cells, rng, rounds, |_| false, take);
         }
+        let mut weakest = Weakest::default();
         let take = |due: &Due, is_paused: bool, cells: &mut [Cell], rng: &mut Rng| {
-            let leaf = memo.find_from(due.root + usize::from(is_paused), cells, layout, codec)?;
-            Some(leaves[leaf].as_ref()?.take(cells, combatants, codec, rng))
+            let leaf = memo.find_from(due.root + usize::from(is_paused), cells, layout, codec, &mut weakest)?;
+            let Leaf { draw, changes_hp } = leaves[leaf].as_ref()?;
+            weakest = [0, 1].map(|side| weakest[side].filter(|_| !changes_hp[side]));
+            Some(draw.take(cells, combatants, codec, rng))
         };
         self.go_round(place, cells, rng, rounds, |cells| cells[resume_at].is_positive(), take)
     }
@@ -108,7 +124,7 @@ impl<'a> Agenda<'a> {
         lent: &mut Rng,
         rounds: RangeInclusive<u32>,
         pauses: impl Fn(&[Cell]) -> bool,
-        take: impl Fn(&Due, bool, &mut [Cell], &mut Rng) -> Option<bool>,
+        mut take: impl FnMut(&Due, bool, &mut [Cell], &mut Rng) -> Option<bool>,
     ) -> Option<Coasted> {
         // A copy can stay in the processor's registers.
         let (mut rng, round_at) = (lent.clone(), self.fight.layout().round_at());

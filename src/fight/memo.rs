@@ -41,6 +41,9 @@ enum Key {
     Answer,
 }
 
+/// By side, the answer to [`Probe::Weakest`], for a caller to keep while that side's `hp` stays the same.
+pub(super) type Weakest = [Option<Cell>; 2];
+
 const NEAR: usize = 13;
 
 impl Link {
@@ -68,17 +71,33 @@ impl Memo {
 
     #[inline(always)]
     pub fn find(&self, act: Act, cells: &[Cell], layout: &Layout, codec: &Codec) -> Option<usize> {
-        self.find_from(root(act, cells[layout.resume_at()].is_positive()), cells, layout, codec)
+        self.find_from(
+            root(act, cells[layout.resume_at()].is_positive()),
+            cells,
+            layout,
+            codec,
+            &mut Weakest::default(),
+        )
     }
 
     #[inline(always)]
-    pub fn find_from(&self, root: usize, cells: &[Cell], layout: &Layout, codec: &Codec) -> Option<usize> {
+    pub fn find_from(
+        &self,
+        root: usize,
+        cells: &[Cell],
+        layout: &Layout,
+        codec: &Codec,
+        weakest: &mut Weakest,
+    ) -> Option<usize> {
         let mut link = *self.roots.get(root)?;
         while let Some(fork) = link.fork() {
             let Gate { key, least, near } = &self.gates[fork];
             let key = match *key {
                 Key::Cell(cell) => cells[cell as usize],
-                Key::Weakest(side) => Probe::Weakest(side as usize).answer(cells, layout, codec),
+                Key::Weakest(side) => {
+                    let side = side as usize;
+                    *weakest[side].get_or_insert_with(|| Probe::Weakest(side).answer(cells, layout, codec))
+                }
                 Key::Answer => self.answer(fork, cells, layout, codec),
             };
             link = match key.as_int().map(|key| near[(key - i64::from(*least)).clamp(0, NEAR as i64 - 1) as usize]) {

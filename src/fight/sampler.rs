@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::agenda::{Agenda, Coasted, Draws};
+use super::agenda::{Agenda, Coasted, Draws, Leaf};
 use super::attack::Blow;
-use super::battle::Act;
+use super::battle::{Act, Layout};
 use super::plan::{Ending, Fight, Next, too_many_rounds};
 use super::scene::Scene;
 use crate::fault::{Cause, Result};
@@ -100,18 +100,18 @@ impl Learning {
             if self.bytes_left == 0 { 0 } else { self.steps_left.saturating_sub(meter.nominal() + 1_000) };
         // A float will hardly come up again.
         if !scene.asked().any(|(_, answer)| answer.is_float()) {
-            let leaf = self.leaf_for(table.as_ref());
+            let leaf = self.leaf_for(table.as_ref(), fight.layout());
             self.tables.memo.insert(act, &scene, leaf);
         }
         Ok(())
     }
 
-    fn leaf_for(&mut self, table: Option<&Table>) -> usize {
+    fn leaf_for(&mut self, table: Option<&Table>, layout: &Layout) -> usize {
         let table = table.filter(|table| Draw::bytes_for(table) <= self.bytes_left);
         let mut new = || {
             self.bytes_left =
                 self.bytes_left.saturating_sub(table.map_or(0, |table| table.bytes() + Draw::bytes_for(table)));
-            self.tables.leaves.push(table.map(Draw::new));
+            self.tables.leaves.push(table.map(|table| Leaf::new(table, layout)));
             self.tables.leaves.len() - 1
         };
         let Some(table) = table.filter(|table| table.rows().all(|row| row.slides.is_empty())) else { return new() };
@@ -197,7 +197,7 @@ impl<'a> Runner<'a> {
     fn step(&mut self, act: Act, cells: &mut [Cell], round: u32) -> Result<()> {
         let (Draws { memo, leaves }, codec) = (self.tables, &*self.fight.codec);
         match memo.find(act, cells, self.fight.layout(), codec).map(|leaf| &leaves[leaf]) {
-            Some(Some(draw)) => _ = draw.take(cells, 0, codec, self.rng),
+            Some(Some(leaf)) => _ = leaf.draw.take(cells, 0, codec, self.rng),
             found => self.play_step(act, cells, round, found.is_none())?,
         }
         Ok(())

@@ -89,10 +89,7 @@ impl Tables {
                 Probe::Front(side) | Probe::Weakest(side) => self.read.extend(layout.side(side)),
             }
         }
-        for row in table.rows() {
-            let cells = row.edits.iter().map(|edit| edit.cell).chain(row.slides.iter().map(|slide| slide.cell));
-            self.changed.extend(cells.map(|cell| cell as usize));
-        }
+        self.changed.extend(table.changed_cells());
         self.bytes += table.bytes();
         self.held.resize(self.bytes, meter)?;
         self.memo.insert(act, &scene, self.kept.len());

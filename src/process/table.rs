@@ -98,6 +98,12 @@ impl Table {
         (0..self.rows.len()).map(|index| self.row(index))
     }
 
+    /// With repeats.
+    pub fn changed_cells(&self) -> impl Iterator<Item = usize> {
+        let edited = self.edits.iter().map(|edit| edit.cell);
+        edited.chain(self.slides.iter().map(|slide| slide.cell)).map(|cell| cell as usize)
+    }
+
     pub fn bytes(&self) -> u64 {
         (size_of::<Self>() + 2 * (size_of_val(&*self.rows) + size_of_val(&*self.edits) + size_of_val(&*self.slides)))
             as u64

@@ -133,7 +133,11 @@ impl Reckoner<'_> {
     }
 
     pub fn pinned_all(&mut self, values: &[Value]) -> Result<Vec<Value>, Stop> {
-        values.iter().map(|value| self.pinned(value)).collect()
+        if values.iter().any(|value| value.contents().ramps) {
+            values.iter().map(|value| self.pinned(value)).collect()
+        } else {
+            Ok(values.to_vec())
+        }
     }
 
     /// Narrows the rolls in the fight's state, before work that could read it but cannot split it.
