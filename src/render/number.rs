@@ -5,8 +5,8 @@ use crate::report::{Accuracy, Figure, Value};
 /// Significant digits of a figure in a report, and of a value that a script prints on its own.
 const BRIEF: usize = 4;
 const FULL: usize = 12;
-/// A chance below this may stand for one too small for a float.
-const VANISHING: f64 = 1e-302;
+/// A chance below this may be a sum of stand-ins for ones too small for a float (`dist::TINY`).
+const VANISHING: f64 = 1e-250;
 /// A grid cannot tell a chance below this from one far smaller.
 const BELOW_GRID: f64 = 5e-5;
 
@@ -187,6 +187,13 @@ mod tests {
         assert_eq!([1.0 - 1e-16, 0.99996].map(percent), [">99.99%", ">99.99%"]);
         assert_eq!([1e-5, 1.234e-30].map(percent), ["0.001%", "1.2e-28%"]);
         assert_eq!(in_full(&Value::Percent(1.0 - 1e-16)), ">99.99%");
+    }
+
+    #[test]
+    fn a_stand_in_for_a_vanishing_chance_is_shown_as_a_bound() {
+        for share in [crate::dist::TINY, 1e20 * crate::dist::TINY] {
+            assert_eq!([percent(share), in_full(&Value::Percent(share))], ["<1e-248%"; 2]);
+        }
     }
 
     #[test]
