@@ -1,12 +1,13 @@
 //! A shortcut for the sampler. While every step has a table and nobody falls or rises, the fight
 //! loop has nothing to decide, so the acts of a round are taken straight from a list.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use super::battle::{Act, Layout, Order};
 use super::memo::{Memo, Weakest, root};
 use super::plan::Fight;
-use crate::process::{Cell, Draw, Rng, Shift, Table};
+use super::scene::counted;
+use crate::process::{Cell, Draw, Edit, Rng, Shift, Table};
 
 /// The tables that the sampler has learnt.
 #[derive(Default)]
@@ -19,13 +20,43 @@ pub(super) struct Draws {
 pub(super) struct Leaf {
     pub draw: Draw,
     /// By side.
-    changes_hp: [bool; 2],
+    harms: [Harm; 2],
+}
+
+/// What a step can do to the `hp` of a side.
+#[derive(Clone, Copy)]
+enum Harm {
+    None,
+    /// It only lowers that of one member, given as the answer that would name it the weakest.
+    One(Cell),
+    Any,
+}
+
+impl Harm {
+    fn new(table: &Table, members: Range<usize>) -> Self {
+        let mut changed = table.changed_cells().filter(|cell| members.contains(cell));
+        let Some(who) = changed.next() else { return Harm::None };
+        let lowers = |edit: &Edit| edit.adds && edit.amount.as_int().is_some_and(|amount| amount <= 0);
+        let only_lowers = table
+            .rows()
+            .all(|row| row.slides.is_empty() && row.edits.iter().all(|edit| edit.cell as usize != who || lowers(edit)));
+        if only_lowers && changed.all(|cell| cell == who) { Harm::One(counted(Some(who))) } else { Harm::Any }
+    }
+
+    /// Whether the side's weakest is still that, if it stands.
+    #[inline(always)]
+    fn keeps(self, weakest: Cell) -> bool {
+        match self {
+            Harm::None => true,
+            Harm::One(harmed) => harmed == weakest,
+            Harm::Any => false,
+        }
+    }
 }
 
 impl Leaf {
     pub fn new(table: &Table, layout: &Layout) -> Self {
-        let changes_hp = [0, 1].map(|side| table.changed_cells().any(|cell| layout.side(side).contains(&cell)));
-        Self { draw: Draw::new(table), changes_hp }
+        Self { draw: Draw::new(table), harms: [0, 1].map(|side| Harm::new(table, layout.side(side))) }
     }
 }
 
@@ -109,8 +140,8 @@ impl<'a> Agenda<'a> {
         let mut weakest = Weakest::default();
         let take = |due: &Due, is_paused: bool, cells: &mut [Cell], rng: &mut Rng| {
             let leaf = memo.find_from(due.root + usize::from(is_paused), cells, layout, codec, &mut weakest)?;
-            let Leaf { draw, changes_hp } = leaves[leaf].as_ref()?;
-            weakest = [0, 1].map(|side| weakest[side].filter(|_| !changes_hp[side]));
+            let Leaf { draw, harms } = leaves[leaf].as_ref()?;
+            weakest = [0, 1].map(|side| weakest[side].filter(|&who| harms[side].keeps(who)));
             Some(draw.take(cells, combatants, codec, rng))
         };
         self.go_round(place, cells, rng, rounds, |cells| cells[resume_at].is_positive(), take)

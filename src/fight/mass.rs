@@ -42,17 +42,18 @@ impl Mass {
         }
     }
 
-    /// Does nothing if the taps lie far apart, or if a product might round to 0.
+    /// Does nothing if the taps lie far apart, or if one is so slight that a product might round to 0.
     fn convolve(&mut self, chances: &[f64], taps: &[(usize, f64)]) -> Option<()> {
         let ends = || taps.iter().map(|tap| tap.0);
         let reach = ends().min()?..ends().max()? + chances.len();
-        let least = TINY / taps.iter().fold(1.0, |least, tap| tap.1.min(least));
-        let is_slight = chances.iter().fold(false, |any, &chance| any | (chance > 0.0) & (chance < least));
-        if is_slight || reach.len() > chances.len() * taps.len() {
+        if taps.iter().any(|tap| tap.1 * TINY < f64::MIN_POSITIVE) || reach.len() > chances.len() * taps.len() {
             return None;
         }
+        let is_slight = |chance: f64| (chance > 0.0) & (chance < TINY);
+        let lifted = (chances.iter().fold(false, |any, &chance| any | is_slight(chance)))
+            .then(|| Vec::from_iter(chances.iter().map(|&chance| if is_slight(chance) { TINY } else { chance })));
         self.make_room(reach.end);
-        convolve(&mut self.chances, chances, taps);
+        convolve(&mut self.chances, lifted.as_deref().unwrap_or(chances), taps);
         self.spans.push(reach);
         Some(())
     }

@@ -41,7 +41,7 @@ enum Key {
     Answer,
 }
 
-/// By side, the answer to [`Probe::Weakest`], for a caller to keep while that side's `hp` stays the same.
+/// By side, the answer to [`Probe::Weakest`], for a caller to keep until a step may have changed it.
 pub(super) type Weakest = [Option<Cell>; 2];
 
 const NEAR: usize = 13;

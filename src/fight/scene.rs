@@ -47,7 +47,7 @@ impl Probe {
 }
 
 #[inline]
-fn counted(who: Option<usize>) -> Cell {
+pub(super) fn counted(who: Option<usize>) -> Cell {
     Cell::index(who.map_or(0, |who| who + 1))
 }
 
