@@ -55,6 +55,7 @@ fn long_chains_are_not_nesting() {
     assert_eq!(answer(&format!("{}1", "1 + ".repeat(9_999))), 10_000.0);
     assert_eq!(answer(&format!("{}{{ 2 }}", "if false { 1 } else ".repeat(1_000))), 2.0);
     assert!((answer("let x = d2\nrepeat 5_000 { x += 1 }\nmean(x)") - 5_001.5).abs() < 1e-6);
+    assert_eq!(answer(&format!("{FIGHTER}let b = a\nrepeat 50_000 {{ b = b with {{ hp += 1 }} }}\nb.hp")), 50_009.0);
 }
 
 #[test]

@@ -75,8 +75,8 @@ impl Compiler<'_> {
             let who = self.code().read(register, kind);
             return self.assign_state(who, change);
         }
-        let may_be_live = !unrolled && !(path.len() == 1 && matches!(kind, Kind::Record));
-        let new = match unrolled || may_be_live && may_hold_dice(path, &Kind::Unknown) {
+        let is_record_entry = path.len() == 1 && matches!(kind, Kind::Record);
+        let new = match unrolled || !is_record_entry && may_hold_dice(path, &Kind::Unknown) {
             true => self.unrolled(value),
             false => self.value(value),
         };
@@ -96,6 +96,7 @@ impl Compiler<'_> {
             }
             _ => {
                 let steps = self.steps(old, path);
+                let may_be_live = !unrolled && !is_record_entry;
                 let whole = self.rebuilt(steps, change, new, may_be_live.then_some(&mut stored));
                 let new_kind = whole.kind.clone();
                 self.bind(variable, whole, span);

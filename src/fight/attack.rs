@@ -26,6 +26,9 @@ pub struct Opening<'a> {
     pub states: SmallVec<[(Vec<Cell>, f64); 1]>,
 }
 
+/// Is shown a table, with the state that it starts from and that state's chance.
+type Visit<'a> = dyn FnMut(&Table, &[Cell], f64) -> Result<()> + 'a;
+
 impl<'a> Opening<'a> {
     pub fn new(fight: &'a Fight, meter: &Meter) -> Result<Self> {
         let mut cells = Vec::new();
@@ -80,15 +83,8 @@ impl<'a> Opening<'a> {
         Ok(blows)
     }
 
-    /// Takes an act's steps until none is left, showing `visit` each table with the state that it
-    /// starts from and that state's chance.
-    fn finish(
-        &self,
-        act: Act,
-        cells: &[Cell],
-        meter: &Meter,
-        visit: &mut dyn FnMut(&Table, &[Cell], f64) -> Result<()>,
-    ) -> Result<()> {
+    /// Takes an act's steps until none is left.
+    fn finish(&self, act: Act, cells: &[Cell], meter: &Meter, visit: &mut Visit) -> Result<()> {
         let Fight { battle, codec, .. } = self.fight;
         let layout = battle.layout();
         let mut step = |cells: &[Cell], chance: f64, unfinished: &mut Tally<Vec<Cell>>| {

@@ -43,7 +43,7 @@ fn reads_hp(sheet: &Sheet, stats: &[&str]) -> bool {
                 && !sets_hp(at)
         })
     };
-    sheet.origin.iter().flat_map(|origin| &origin.steps).any(|step| in_modifier(step))
+    sheet.origin.iter().flat_map(|origin| origin.steps()).any(|step| in_modifier(step))
 }
 
 /// `damage_type: "Fire"` never finds `resist.fire`.

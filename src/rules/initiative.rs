@@ -16,8 +16,10 @@ use crate::vm::{Machine, Outcomes, World};
 /// Combatants, in the order that they act.
 type Order = SmallVec<[u16; 12]>;
 
-/// Each way that the hooks can leave the fight, with everyone's scores, which are then independent.
-pub fn scores(hook: &Arc<Closure>, count: usize, machine: &mut Machine) -> Result<Vec<(World, Vec<Dist<Piece>>, f64)>> {
+/// A way that the hooks can leave the fight, with everyone's scores, which are then independent, and its chance.
+type Scored = (World, Vec<Dist<Piece>>, f64);
+
+pub fn scores(hook: &Arc<Closure>, count: usize, machine: &mut Machine) -> Result<Vec<Scored>> {
     let roll = |machine: &mut Machine, who: usize, world: &mut World| {
         machine.stage.iter_mut().for_each(|stage| stage.actor = who);
         let score = machine.call(hook, &[live(who)], false, world)?;

@@ -43,8 +43,10 @@ impl Game for Scripted {
         while let Some(closure) = closures.pop() {
             if seen.insert(&closure.code) {
                 name_outcomes(&closure.code, &mut names);
-                let inner = |value| if let &Value::Closure(ref inner) = value { Some(inner) } else { None };
-                closures.extend(closure.captured.iter().filter_map(inner));
+                closures.extend(closure.captured.iter().filter_map(|value| match value {
+                    Value::Closure(inner) => Some(inner),
+                    _ => None,
+                }));
             }
         }
         names

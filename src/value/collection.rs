@@ -58,9 +58,11 @@ pub struct List {
     items: Vec<Value>,
     contents: Contents,
     hash: OnceLock<u64>,
-    /// The position of each combatant by name, and whether another shares the name.
-    by_name: OnceLock<Box<FxHashMap<Arc<str>, (usize, bool)>>>,
+    by_name: OnceLock<Box<Positions>>,
 }
+
+/// The position of each combatant by name, and whether another shares the name.
+type Positions = FxHashMap<Arc<str>, (usize, bool)>;
 
 impl List {
     pub fn check_length(length: u64) -> Result<()> {

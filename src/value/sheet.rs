@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use smallvec::SmallVec;
 
 use super::code::{Function, Op};
-use super::{Dice, Limit, Modifier, Record, Rules, Shared, StatTable, Style, Value, with_stack};
+use super::{Dice, Limit, Origin, Record, Rules, Shared, StatTable, Style, Value, with_stack};
 use crate::fault::{Cause, Fault, Result};
 use crate::num::{Num, Rounding};
 use crate::syntax::ast::Arithmetic;
@@ -31,15 +31,6 @@ pub struct Sheet {
     pub origin: Option<Origin>,
     /// Native rules may keep their own form of the stats here.
     pub resolved: OnceLock<Box<dyn Any + Send + Sync>>,
-}
-
-/// How a sheet was made, so that a matchup can make it again.
-#[derive(Clone)]
-pub struct Origin {
-    pub start: Shared<Sheet>,
-    pub steps: SmallVec<[Arc<Modifier>; 2]>,
-    /// How many of the steps belong to its declaration; the rest came from `with`.
-    pub declared: usize,
 }
 
 /// Both sides and the field, with every modifier applied.
@@ -182,7 +173,7 @@ impl Sheet {
 
     /// Its name and what was added with `with`, such as `hero(5) with blessed`.
     pub fn title(&self) -> String {
-        let added = self.origin.iter().flat_map(|origin| &origin.steps[origin.declared..]);
+        let added = self.origin.iter().flat_map(|origin| origin.steps_from(origin.declared));
         added.fold(self.label.to_string(), |title, modifier| format!("{title} {}", modifier.phrase()))
     }
 }

@@ -81,7 +81,7 @@ impl Machine<'_, '_> {
     /// The same matchup with no `with` and no `on`, unless it has none anyway.
     pub fn base_matchup(&mut self, matchup: &Matchup) -> Result<Option<Matchup>> {
         let has_with =
-            |member: &Shared<Sheet>| member.origin.as_ref().is_some_and(|origin| origin.steps.len() > origin.declared);
+            |member: &Shared<Sheet>| member.origin.as_ref().is_some_and(|origin| origin.step_count > origin.declared);
         if matchup.field.is_none() && !matchup.everyone().any(has_with) {
             return Ok(None);
         }
@@ -128,7 +128,7 @@ impl Machine<'_, '_> {
             for alike in members.chunk_by(|a, b| a == b) {
                 let member = &alike[0];
                 let reads_opponent =
-                    member.origin.iter().flat_map(|origin| &origin.steps).any(|step| step.template.reads_opponent);
+                    member.origin.iter().flat_map(|origin| origin.steps()).any(|step| step.template.reads_opponent);
                 let opponents = matchup.sides[1 - side].chunk_by(|a, b| a == b).map(|alike| &alike[0]);
                 let mut facing: Option<(Shared<Sheet>, &Shared<Sheet>)> = None;
                 for opponent in
@@ -157,9 +157,9 @@ impl Machine<'_, '_> {
 }
 
 fn needs_matchup(sheet: &Sheet) -> bool {
-    sheet.origin.as_ref().is_some_and(|origin| origin.steps.iter().any(|step| step.needs_matchup()))
+    sheet.origin.as_ref().is_some_and(|origin| origin.needs_matchup)
 }
 
 fn step_count(sheet: &Sheet) -> usize {
-    sheet.origin.as_ref().map_or(0, |origin| origin.steps.len())
+    sheet.origin.as_ref().map_or(0, |origin| origin.step_count)
 }

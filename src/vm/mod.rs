@@ -94,7 +94,9 @@ impl Host for NoQueries {
 
 /// The outcomes, and the steps that they took, of calls that touched no state.
 #[derive(Default)]
-pub struct Calls(FxHashMap<(Arc<Closure>, Vec<Value>, World), (Outcomes, World, u64)>);
+pub struct Calls(FxHashMap<Call, (Outcomes, World, u64)>);
+
+type Call = (Arc<Closure>, Vec<Value>, World);
 
 impl<'a> Machine<'a, '_> {
     fn new(meter: &'a Meter<'a>, host: &'a dyn Host, luck: Luck<'a>, precision: Precision) -> Self {

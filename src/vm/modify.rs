@@ -11,7 +11,8 @@ use crate::fault::{Cause, Fault, Result};
 use crate::syntax::ast::{Role, Type};
 use crate::value::code::Op;
 use crate::value::{
-    Entry, HP, Limit, List, MAX_HP, Modifier, NAME, Origin, Record, Rules, Setting, Shared, Sheet, Style, Value,
+    Entry, HP, Limit, List, MAX_HP, Modifier, Modifiers, NAME, Origin, Record, Rules, Setting, Shared, Sheet, Style,
+    Value,
 };
 use crate::word::Word;
 
@@ -33,8 +34,6 @@ pub struct Change {
     pub stat: String,
     pub value: Value,
 }
-
-type Modifiers = SmallVec<[Arc<Modifier>; 2]>;
 
 impl Machine<'_, '_> {
     pub(super) fn declare(
@@ -66,7 +65,7 @@ impl Machine<'_, '_> {
             sheet.put(NAME, Value::text(name.as_str()));
         }
         self.extend(&mut sheet, &parent, SmallVec::from_elem(body.clone(), 1), world)?;
-        sheet.origin.iter_mut().for_each(|origin| origin.declared = origin.steps.len());
+        sheet.origin.iter_mut().for_each(|origin| origin.declared = origin.step_count);
         Ok(Value::sheet(sheet))
     }
 
@@ -113,17 +112,10 @@ impl Machine<'_, '_> {
 
     /// Applies modifiers to a copy of `parent`, and records them so that a matchup can do it again.
     fn extend(&mut self, sheet: &mut Sheet, parent: &Shared<Sheet>, added: Modifiers, world: &World) -> Result<()> {
-        let is_incomplete = parent.origin.iter().flat_map(|origin| &origin.steps).any(|step| step.needs_matchup());
+        let is_incomplete = parent.origin.as_ref().is_some_and(|origin| origin.needs_matchup);
         let mut context = Context { is_incomplete, ..Context::default() };
         added.iter().try_for_each(|modifier| self.modify(sheet, modifier, &mut context, world))?;
-        let mut origin = parent.origin.clone().unwrap_or_else(|| Origin {
-            start: parent.clone(),
-            steps: SmallVec::new(),
-            declared: 0,
-        });
-        self.meter.spend(8 * origin.steps.len() as u64)?;
-        origin.steps.extend(added);
-        sheet.origin = Some(origin);
+        sheet.origin = Some(Origin::after(parent, added));
         self.review(sheet)
     }
 
@@ -149,12 +141,13 @@ impl Machine<'_, '_> {
                 again.put(NAME, Value::Text(sheet.name()));
             }
         };
-        for modifier in &origin.steps[..steps] {
+        let steps: Modifiers = origin.steps().take(steps).cloned().collect();
+        for modifier in &steps {
             rename(&mut again);
             self.modify(&mut again, modifier, context, &World::default())?;
         }
         rename(&mut again);
-        again.origin = Some(Origin { steps: origin.steps[..steps].into(), ..origin.clone() });
+        again.origin = Some(Origin::new(origin.start.clone(), steps, origin.declared));
         self.review(&again)?;
         Ok(Shared::new(again))
     }
@@ -164,11 +157,7 @@ impl Machine<'_, '_> {
         if sheet.rules == *rules {
             return Ok(sheet.clone());
         }
-        let mut origin = sheet.origin.clone().unwrap_or_else(|| Origin {
-            start: sheet.clone(),
-            steps: SmallVec::new(),
-            declared: 0,
-        });
+        let mut origin = Origin::after(sheet, Modifiers::new());
         let mut start = Sheet::blank(rules.clone(), sheet.is_field, sheet.label.clone());
         (start.extras, start.columns) = (origin.start.extras.clone(), origin.start.columns.clone());
         for position in origin.start.given_positions() {
@@ -178,7 +167,7 @@ impl Machine<'_, '_> {
                 origin.start.stored(position),
             )?;
         }
-        let (steps, mut moved) = (origin.steps.len(), sheet.copy());
+        let (steps, mut moved) = (origin.step_count, sheet.copy());
         origin.start = Shared::new(start);
         moved.origin = Some(origin);
         self.replay(&Shared::new(moved), steps, &mut Context::default()).map_err(|fault| {

@@ -64,8 +64,11 @@ struct Plane<'a> {
     landings: IndexSet<(usize, Vec<Cell>), FxBuildHasher>,
     /// By landing and both `hp`.
     fallen: IndexMap<(usize, [i64; 2]), f64, FxBuildHasher>,
-    loops: IndexSet<(usize, Vec<(usize, u64)>, u64), FxBuildHasher>,
+    loops: IndexSet<Loop, FxBuildHasher>,
 }
+
+/// A mode, the modes that it reaches with no `hp` lost, and its chance of losing some. Chances are held as bits.
+type Loop = (usize, Vec<(usize, u64)>, u64);
 
 struct Mode {
     cells: Vec<Cell>,
