@@ -129,10 +129,13 @@ impl Lattice {
         let taps: Dist<usize> = a.chances.iter().copied().enumerate().filter(|(_, chance)| *chance > TINY).collect();
         // A square needs only the pairs on one side of its diagonal, twice over.
         let is_square = std::ptr::eq(a, b);
+        // A sum of symmetric rolls is symmetric, so its upper half is copied from its lower.
+        let worked_out = if a.is_symmetric() && b.is_symmetric() { size.div_ceil(2) } else { size };
         let windows = taps.chunks(4).map(|taps| {
             let least = TINY / taps.iter().fold(0.0, |most, tap| tap.1.max(most));
             let start = from_left.partition_point(|&peak| peak <= least);
             let end = b.chances.len() - from_right.partition_point(|&peak| peak <= least);
+            let end = end.min(worked_out.saturating_sub(taps[0].0));
             let start = if is_square { start.max(taps[taps.len() - 1].0 + 1) } else { start };
             (taps, start..end.max(start))
         });
@@ -147,6 +150,7 @@ impl Lattice {
                 four.iter().for_each(|&(x, p)| four.iter().for_each(|&(y, q)| chances[x + y] += p * q));
             }
         }
+        (worked_out..size).for_each(|index| chances[index] = chances[size - 1 - index]);
 
         // The support is worked out apart, from the runs of possible values.
         let mut edges = vec![0_i64; size + 1];
@@ -166,6 +170,10 @@ impl Lattice {
         Ok(Lattice { origin: a.origin + b.origin, step: a.step, chances })
     }
 
+    fn is_symmetric(&self) -> bool {
+        self.chances.iter().eq(self.chances.iter().rev())
+    }
+
     /// The ranges of indices whose chances are above 0.
     fn runs(&self) -> Vec<(usize, usize)> {
         let mut start = 0;
@@ -182,6 +190,6 @@ impl Lattice {
     fn cost_of_total(&self, count: u64, values: u64) -> u64 {
         let moment = |power| self.chances.iter().zip(0..).map(|(p, at)| p * f64::from(at).powi(power)).sum::<f64>();
         let deviation = ((moment(2) - moment(1).powi(2)).max(0.0) * (count / 2) as f64).sqrt();
-        ((60.0 * deviation).min(values as f64 / 3.0).powi(2) / 4.0) as u64
+        ((60.0 * deviation).min(values as f64 / 3.0).powi(2) / 8.0) as u64
     }
 }

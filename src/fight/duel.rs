@@ -189,8 +189,8 @@ impl Duel {
         let simultaneous = self.halves[0].tables.fight.layout().simultaneous;
         let mut masses = self.halves.each_ref().map(|half| half.start.clone());
         let mut seen = Endings::default();
+        let mut before = masses.each_ref().map(Mass::part);
         for round in 1.. {
-            let before = masses.each_ref().map(Mass::part);
             let left = if before.iter().any(Part::is_empty) { 0.0 } else { both(before[0].total(), before[1].total()) };
             // The least likely ending sets how small the rest must be.
             let wanted =
@@ -241,6 +241,7 @@ impl Duel {
                     meet(round, (weight, parts, Some(ending)))?;
                 }
             }
+            before = after;
         }
         Ok(None)
     }

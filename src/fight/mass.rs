@@ -26,7 +26,11 @@ impl Mass {
         let node = node as usize;
         self.make_room(node + 1);
         if self.chances[node] == 0.0 {
-            self.spans.push(node..node + 1);
+            match self.spans.last_mut() {
+                Some(last) if last.end == node => last.end += 1,
+                Some(last) if last.start == node + 1 => last.start = node,
+                _ => self.spans.push(node..node + 1),
+            }
         }
         self.chances[node] += chance.max(TINY);
     }

@@ -19,8 +19,8 @@ pub(super) struct Memo {
     links: FxHashMap<(usize, Cell), Link>,
 }
 
-/// Unknown if 0, a leaf if odd, and else a fork.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+/// A fork's own number, so that following it costs no arithmetic; or, far past those, a leaf's.
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Link(u32);
 
 /// A quick way through a fork, in one line of the processor's cache.
@@ -47,22 +47,24 @@ pub(super) type Weakest = [Option<Cell>; 2];
 const NEAR: usize = 13;
 
 impl Link {
+    const UNKNOWN: Link = Link(1 << 31);
+    const FIRST_LEAF: u32 = Self::UNKNOWN.0 + 1;
+
     fn to_leaf(leaf: usize) -> Self {
-        Link(2 * leaf as u32 + 1)
+        Link(Self::FIRST_LEAF + leaf as u32)
     }
 
     fn to_fork(fork: usize) -> Self {
-        Link(2 * fork as u32 + 2)
+        Link(fork as u32)
     }
 
     #[inline]
     fn leaf(self) -> Option<usize> {
-        (self.0 % 2 == 1).then_some(self.0 as usize / 2)
+        self.0.checked_sub(Self::FIRST_LEAF).map(|leaf| leaf as usize)
     }
 
-    #[inline]
     fn fork(self) -> Option<usize> {
-        (self.0 as usize / 2).checked_sub(1).filter(|_| self.0.is_multiple_of(2))
+        (self.0 < Self::UNKNOWN.0).then_some(self.0 as usize)
     }
 }
 
@@ -90,8 +92,8 @@ impl Memo {
         weakest: &mut Weakest,
     ) -> Option<usize> {
         let mut link = *self.roots.get(root)?;
-        while let Some(fork) = link.fork() {
-            let Gate { key, least, near } = &self.gates[fork];
+        while let Some(Gate { key, least, near }) = self.gates.get(link.0 as usize) {
+            let fork = link.0 as usize;
             let key = match *key {
                 Key::Cell(cell) => cells[cell as usize],
                 Key::Weakest(side) => {
@@ -101,7 +103,7 @@ impl Memo {
                 Key::Answer => self.answer(fork, cells, layout, codec),
             };
             link = match key.as_int().map(|key| near[(key - i64::from(*least)).clamp(0, NEAR as i64 - 1) as usize]) {
-                None | Some(Link(0)) => self.follow_slowly(fork, cells, layout, codec),
+                None | Some(Link::UNKNOWN) => self.follow_slowly(fork, cells, layout, codec),
                 Some(link) => link,
             };
         }
@@ -120,13 +122,13 @@ impl Memo {
 
     #[cold]
     fn follow_slowly(&self, fork: usize, cells: &[Cell], layout: &Layout, codec: &Codec) -> Link {
-        self.links.get(&(fork, self.answer(fork, cells, layout, codec))).copied().unwrap_or_default()
+        self.links.get(&(fork, self.answer(fork, cells, layout, codec))).copied().unwrap_or(Link::UNKNOWN)
     }
 
     /// Files `leaf` under what the scene was asked.
     pub fn insert(&mut self, act: Act, scene: &Scene, leaf: usize) {
         let root = root(act, scene.cells[scene.layout.resume_at()].is_positive());
-        self.roots.resize(self.roots.len().max(root + 1), Link::default());
+        self.roots.resize(self.roots.len().max(root + 1), Link::UNKNOWN);
         let mut parent = None;
         for (probe, answer) in scene.asked() {
             let known = parent.map_or(self.roots.get(root), |parent| self.links.get(&parent));
@@ -172,7 +174,7 @@ impl Gate {
             Probe::Weakest(side) => (Key::Weakest(side as u32), -1),
             _ => (Key::Answer, -1),
         };
-        Self { key, least, near: Default::default() }
+        Self { key, least, near: [Link::UNKNOWN; NEAR] }
     }
 }
 
