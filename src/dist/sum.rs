@@ -193,3 +193,32 @@ impl Lattice {
         ((60.0 * deviation).min(values as f64 / 3.0).powi(2) / 8.0) as u64
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::meter::Budget;
+
+    #[test]
+    fn totals_on_a_lattice_are_those_of_adding_die_by_die() {
+        let dice: [&[(i64, f64)]; 5] = [
+            &[(1, 0.5), (2, 0.5)],
+            &[(1, 0.2), (2, 0.2), (3, 0.2), (4, 0.2), (5, 0.2)],
+            &[(-3, 0.125), (-1, 0.375), (3, 0.375), (5, 0.125)],
+            &[(0, 0.25), (1, 0.25), (5, 0.25), (7, 0.25)],
+            &[(1, 0.7), (2, 0.2), (3, 0.1)],
+        ];
+        for (faces, count) in dice.into_iter().flat_map(|faces| [1, 2, 3, 7, 12, 33].map(|count| (faces, count))) {
+            let die: Dist<Num> = faces.iter().map(|&(face, chance)| (Num::int(face), chance)).collect();
+            let [quick, plain] = [true, false].map(|shortcuts| {
+                let (progress, reserved) = Default::default();
+                let budget = Budget { max_work: 1 << 40, max_memory: 1 << 30, shortcuts, progress, reserved };
+                let mut sums = total(count, &die, &budget.meter()).unwrap();
+                sums.sort_by_key(|(sum, _)| sum.as_int());
+                sums
+            });
+            let agree = |(a, b): (&(Num, f64), &(Num, f64))| a.0 == b.0 && (a.1 / b.1 - 1.0).abs() < 1e-12;
+            assert!(quick.len() == plain.len() && quick.iter().zip(&plain).all(agree), "{count} of {faces:?}");
+        }
+    }
+}

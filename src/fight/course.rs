@@ -12,7 +12,7 @@ use super::tables::Tables;
 use crate::dist::{Dist, share};
 use crate::fault::{Fault, Result};
 use crate::limits;
-use crate::meter::Meter;
+use crate::meter::{Meter, STATE};
 use crate::process::Cell;
 
 pub struct Course {
@@ -38,7 +38,10 @@ enum Route {
     },
     Solved(Solution),
     /// Over the plane of the two `hp`, with a graph for what follows a fall.
-    Swept(Box<(Graph, Solution)>),
+    Swept {
+        tail: Box<(Graph, Solution)>,
+        likely_edges: u64,
+    },
     Split(Box<Duel>),
 }
 
@@ -155,7 +158,7 @@ impl Course {
         let (endings, mean_rounds, can_stall) = match &route {
             Route::Played { history, finals } => (Endings::of(&graph, finals), history.mean_rounds(), false),
             Route::Solved(solution) => summary(&graph, solution),
-            Route::Swept(tail) => summary(&tail.0, &tail.1),
+            Route::Swept { tail, .. } => summary(&tail.0, &tail.1),
             Route::Split(duel) => (duel.endings, duel.history.mean_rounds(), false),
         };
         Ok(Self { fight, endings, mean_rounds, can_stall, tables, graph, start, route, followed: None })
@@ -166,7 +169,8 @@ impl Course {
         let mut tail = swept.tail;
         let solution = tail.solve(&swept.mass, tables, meter)?;
         let stalls = solution.flows.trapped.contains(&true);
-        Ok((!stalls).then(|| (Route::Swept(Box::new((tail, solution))), swept.rounds)))
+        let route = Route::Swept { tail: Box::new((tail, solution)), likely_edges: swept.likely_edges };
+        Ok((!stalls).then_some((route, swept.rounds)))
     }
 
     /// Whether the two sides were followed apart, which a grid does finely.
@@ -181,7 +185,13 @@ impl Course {
             Route::Played { history, .. } => return Ok(history.clone()),
             Route::Split(duel) => return Ok(duel.history.clone()),
             Route::Solved(solution) => &solution.flows.trapped,
-            Route::Swept(_) => &[],
+            Route::Swept { likely_edges, .. } => {
+                // Only the first knockout is wanted when nearly all may be left over.
+                if leftover < 0.5 && self.followed.is_none() {
+                    meter.foresee(likely_edges.saturating_mul(STATE))?;
+                }
+                &[]
+            }
         };
         let Self { graph, tables, .. } = self;
         let ending = self.endings.ended();
@@ -222,7 +232,7 @@ impl Course {
         let (graph, finals) = match &mut self.route {
             Route::Split(duel) => return duel.finals(meter, visit),
             Route::Played { finals, .. } => (&self.graph, finals.clone()),
-            Route::Swept(tail) => (&tail.0, resting(&tail.0, &tail.1)),
+            Route::Swept { tail, .. } => (&tail.0, resting(&tail.0, &tail.1)),
             Route::Solved(solution) => {
                 let hp = |node: u32| &self.graph.cells(node)[..self.fight.layout().combatants];
                 let mut trapped = (0..).zip(&solution.flows.trapped).filter(|(_, trapped)| **trapped);

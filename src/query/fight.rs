@@ -275,13 +275,23 @@ impl Body for Rounds {
             _ => (Scope::Whole, &ENDINGS),
         };
         let mut fields = fields::listed(self, listed.iter().copied())?;
-        let detail = match self.question {
+        let shown = match self.question {
             Question::Expect => self.damage(&mut fields)?,
             Question::Ko if detail => self.knockout()?,
             Question::Ttk if detail => self.time_to_kill(&fields)?,
             Question::Ko | Question::Ttk => Detail::Plain,
             _ => self.fight(&mut fields, detail)?,
         };
-        Ok(Description { fields, detail, notes: self.played.subject.notes(scope) })
+        let by_round = match &shown {
+            Detail::Knockout(knockout) => Some(&knockout.by_round),
+            Detail::TimeToKill { by_round, .. } => Some(by_round),
+            Detail::Fight(fight) if detail => Some(&fight.by_round),
+            _ => None,
+        };
+        let mut notes = self.played.subject.notes(scope);
+        if by_round.is_some_and(Vec::is_empty) {
+            notes.push("The odds by round are left out, as they would take far longer; `simulate` shows them.".into());
+        }
+        Ok(Description { fields, detail: shown, notes })
     }
 }

@@ -112,6 +112,15 @@ fn limits_on_work_and_memory_can_be_lowered() {
 }
 
 #[test]
+fn a_report_says_when_it_leaves_out_the_odds_by_round() {
+    let duel = "rules r { attack { hit(if attacker.hp < 50 { d8 } else { d6 }) } }; fighter a { hp: 100 }; win? a vs a";
+    let [whole, short] = ["1e9", "1e6"].map(|steps| combat(&["-e", duel, "--max-work", steps]).stdout);
+    assert!(whole.contains("\n  by round") && !whole.contains("left out"), "{whole}");
+    assert!(!short.contains("\n  by round") && short.contains("The odds by round are left out"), "{short}");
+    assert_eq!(short.lines().nth(1), whole.lines().nth(1));
+}
+
+#[test]
 fn json_has_the_documented_shape() {
     let ran = combat(&["--format", "json", "-e", "assert true", "-e", "expect d4"]);
     let mut run = as_json(&ran);

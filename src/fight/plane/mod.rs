@@ -25,6 +25,8 @@ pub(super) struct Swept {
     pub mass: Mass,
     /// The mean number of rounds begun before that.
     pub rounds: f64,
+    /// How many transitions leave the likely states. To follow the rounds one by one, a graph must hold them all.
+    pub likely_edges: u64,
 }
 
 const MOST_MODES: usize = 96;
@@ -32,6 +34,7 @@ const MOST_UNITS: usize = 1 << 22;
 const FINEST_UNIT: i64 = 40;
 /// With chances no smaller than this, no product underflows.
 const LEAST_CHANCE: f64 = 1e-17;
+const LIKELY: f64 = 1e-7;
 
 pub(super) fn sweep(graph: &Graph, ready: &Part, tables: &mut Tables, meter: &Meter) -> Result<Option<Swept>> {
     let fight = tables.fight.clone();
@@ -65,6 +68,7 @@ struct Plane<'a> {
     /// By landing and both `hp`.
     fallen: IndexMap<(usize, [i64; 2]), f64, FxBuildHasher>,
     loops: IndexSet<Loop, FxBuildHasher>,
+    likely_edges: u64,
 }
 
 /// A mode, the modes that it reaches with no `hp` lost, and its chance of losing some. Chances are held as bits.
@@ -96,6 +100,7 @@ impl<'a> Plane<'a> {
             landings,
             fallen,
             loops,
+            likely_edges: 0,
         }
     }
 
@@ -143,7 +148,7 @@ impl<'a> Plane<'a> {
             let next = self.land(mode, &mut cells, hp);
             mass.add(tail.node(self.fight, &mut cells, next), chance);
         }
-        Ok(Swept { tail, mass, rounds })
+        Ok(Swept { tail, mass, rounds, likely_edges: self.likely_edges })
     }
 
     /// Moves on all the chance at one point of the plane, and says whether there was any.
@@ -191,6 +196,7 @@ impl<'a> Plane<'a> {
             }
             let Moves { falls, deepest, aimed_from, .. } = &self.moves[number];
             steps += falls.len() as u64 + 20;
+            self.likely_edges += u64::from(visits > LIKELY) * falls.len() as u64;
             if deepest[0] >= x || deepest[1] >= y {
                 self.fall_near_edge(number, [x, y], visits, meter)?;
                 continue;
