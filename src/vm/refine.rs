@@ -9,7 +9,7 @@ use crate::process::Precision;
 pub struct Attempt<T> {
     pub value: T,
     /// Empty if no grid was needed. Else the figures to watch, the headline first, each with how
-    /// far it may move from the last attempt's and still count as settled.
+    /// much error it may have and still count as settled.
     pub figures: SmallVec<[(f64, f64); 2]>,
     /// The coarsest grid that may be trusted.
     pub least_steps: u32,
@@ -24,26 +24,40 @@ pub struct Refined<T> {
 
 pub fn refine<T>(mut attempt: impl FnMut(Precision) -> Result<Attempt<T>>) -> Result<Refined<T>> {
     const FINEST: u32 = 1 << 13;
-    let mut earlier = SmallVec::<[(f64, f64); 2]>::new();
+    let mut coarser = Vec::new();
     for steps in (1..=FINEST.ilog2()).map(|power| 1 << power) {
         let precision = Precision::Grid(steps);
         let Attempt { value, figures, least_steps } = attempt(precision)?;
         if figures.is_empty() {
             return Ok(Refined { value, error: None, precision });
         }
-        let moved =
-            |(now, before): (&(f64, f64), &(f64, f64))| if now.0 == before.0 { 0.0 } else { (now.0 - before.0).abs() };
-        let moves: Vec<f64> = figures.iter().zip(&earlier).map(moved).collect();
-        if steps >= least_steps
-            && moves.len() == figures.len()
-            && moves.iter().zip(&figures).all(|(moved, figure)| *moved <= figure.1)
-        {
-            // Halving the step leaves at most as much error as it removed. Two grids can agree by luck, hence the floor.
-            return Ok(Refined { value, error: Some(moves[0].max(figures[0].1 / 10.0)), precision });
+        if coarser.is_empty() {
+            coarser.push(attempt(Precision::Grid(1))?.figures);
         }
-        earlier = figures;
+        if let [.., first, second] = &coarser[..]
+            && steps >= least_steps
+        {
+            let errors: Vec<f64> = (first.iter().zip(second).zip(&figures))
+                .map(|((first, second), last)| estimated_error([first.0, second.0, last.0], steps))
+                .collect();
+            if errors.len() == figures.len() && errors.iter().zip(&figures).all(|(error, figure)| *error <= figure.1) {
+                // Even three grids can be closer to each other than to the truth, hence the floor.
+                return Ok(Refined { value, error: Some(errors[0].max(figures[0].1 / 10.0)), precision });
+            }
+        }
+        coarser.push(figures);
     }
     Err(Fault::new("these continuous rolls cannot be put on a grid fine enough for a trustworthy answer")
         .because(Cause::TooBig)
         .hint("put `simulate` before the query to sample it instead"))
+}
+
+/// From one figure on three grids, each twice as fine as the one before, and the last of `steps`.
+///
+/// Halving the step leaves at most as much error as it removed. But two grids often agree by luck,
+/// so the move before counts too, shrunk as a halving should have shrunk it: to a quarter, or to a
+/// half while a roll spans few steps.
+fn estimated_error([first, second, last]: [f64; 3], steps: u32) -> f64 {
+    let moved = |from: f64, to: f64| if from == to { 0.0 } else { (to - from).abs() };
+    moved(second, last).max(moved(first, second) / if steps > 4 { 4.0 } else { 2.0 })
 }

@@ -97,6 +97,19 @@ fn a_search_makes_a_combatant_again_whenever_anything_in_it_differs() {
     }
 }
 
+#[test]
+fn two_coarse_grids_that_agree_by_luck_are_not_trusted() {
+    // A hit deals 2.75 to 5.25, so a fall takes two, three or four. The sums' tails are corners of a square and a cube.
+    let (two, four) = ((0.5_f64 / 2.5).powi(2) / 2.0, (1.75_f64 / 2.5).powi(3) / 6.0);
+    let tie: f64 = [two, 1.0 - two - four, four].iter().map(|chance| chance * chance).sum();
+    let script = "fighter a { hp: 10, damage: 5, variance: 25%, armor: 1 }\nwin? a vs a";
+    for shortcuts in [true, false] {
+        let report = &reports(script, shortcuts)[0];
+        let Accuracy::Grid { error } = report.accuracy else { panic!("{report:?}") };
+        assert!((number(&report.value) - (1.0 + tie) / 2.0).abs() <= error, "{report:?}");
+    }
+}
+
 proptest! {
     #![proptest_config(config(24))]
 
