@@ -1,5 +1,7 @@
 //! The inner loop of every convolution.
 
+use pulp::{Arch, Simd, WithSimd};
+
 /// For each `(offset, weight)` of `taps`, adds `weight * row[i]` to `sums[offset + i]`.
 pub fn convolve(sums: &mut [f64], row: &[f64], taps: &[(usize, f64)]) {
     widely(
@@ -16,11 +18,35 @@ pub fn convolve(sums: &mut [f64], row: &[f64], taps: &[(usize, f64)]) {
     );
 }
 
+/// Adds `weight * row[i]` to `sums[i]`. Rows are often short, so the last few go in one partial vector.
+#[inline]
+pub fn add_row(sums: &mut [f64], row: &[f64], weight: f64) {
+    struct AddRow<'a>(&'a mut [f64], &'a [f64], f64);
+
+    impl WithSimd for AddRow<'_> {
+        type Output = ();
+
+        #[inline(always)]
+        fn with_simd<S: Simd>(self, simd: S) {
+            let ((sums, last_sums), (row, last)) = (S::as_mut_simd_f64s(self.0), S::as_simd_f64s(self.1));
+            let weight = simd.splat_f64s(self.2);
+            for (sums, row) in sums.iter_mut().zip(row) {
+                *sums = simd.add_f64s(*sums, simd.mul_f64s(*row, weight));
+            }
+            if !last.is_empty() {
+                let terms = simd.mul_f64s(simd.partial_load_f64s(last), weight);
+                simd.partial_store_f64s(last_sums, simd.add_f64s(simd.partial_load_f64s(last_sums), terms));
+            }
+        }
+    }
+    Arch::new().dispatch(AddRow(&mut sums[..row.len()], row, weight));
+}
+
 /// Runs `work`, and all that is inlined into it, with the widest vectors that this processor has. Products
 /// and sums are never fused, so the result is the same on every processor.
 #[inline(always)]
 pub fn widely<T>(work: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(work)
+    Arch::new().dispatch(work)
 }
 
 /// Where all four taps reach, each sum is read and written once for the four.

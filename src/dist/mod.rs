@@ -13,7 +13,7 @@ mod sum;
 use std::hash::Hash;
 
 pub use alias::Alias;
-pub use convolve::{convolve, widely};
+pub use convolve::{add_row, convolve, widely};
 use indexmap::IndexMap;
 pub use order::{greater, orderings};
 pub use pool::{keep, pools};

@@ -1,5 +1,6 @@
 //! A convolution kernel: the chance of each shift along a line.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::positions::Positions;
@@ -8,6 +9,7 @@ use crate::dist::{Dist, both, convolve};
 
 /// A shift down by less than this may land among the positions that are being solved together.
 const NEAR: i64 = 64;
+const WIDEST_STRIDE: usize = 12;
 
 pub struct Kernel {
     /// In order of shift.
@@ -101,7 +103,9 @@ impl Kernel {
         if source.chances.is_empty() || loose.is_empty() && self.combs.is_empty() && self.slight.is_empty() {
             return;
         }
-        let reach = source.first + self.lowest()..source.span().end + self.highest();
+        // A comb fills up its last stride with zeros.
+        let spare = if self.combs.is_empty() { 0 } else { WIDEST_STRIDE as i64 };
+        let reach = source.first + self.lowest()..source.span().end + self.highest() + spare;
         let sums = target.cover(reach.clone());
         if source.chances.len() < SHORT {
             for &(offset, chance) in loose {
@@ -166,7 +170,7 @@ fn combs(taps: &[(i64, f64)]) -> Vec<Comb> {
         let runs = taps.chunk_by(|a, b| b.0 - a.0 == stride as i64 && (a.1 - b.1).abs() <= 4.0 * f64::EPSILON * a.1);
         runs.map(|run| Comb { first: run[0].0, stride, count: run.len(), chance: run[0].1 }).collect::<Vec<_>>()
     };
-    let widest = if taps.len() < 64 { 1 } else { 12 };
+    let widest = if taps.len() < 64 { 1 } else { WIDEST_STRIDE };
     (1..=widest).map(with_stride).min_by_key(Vec::len).unwrap_or_default()
 }
 
@@ -178,51 +182,49 @@ impl Comb {
     /// A sliding sum that never subtracts, after van Herk, Gil and Werman: cut into blocks as wide as
     /// the comb, each sum is the tail of one block and the head of the next.
     fn spread(self, source: &[f64], sums: &mut [f64]) {
-        let Self { stride, chance, .. } = self;
-        let width = stride * self.count;
+        let width = self.stride * self.count;
         for (block, start) in source.chunks(width).zip((0..).step_by(width)) {
-            let (heads, tails) = sums[start..].split_at_mut(width - stride);
-            match stride {
-                1 if block.len() == width => slide::<1>(block, chance, heads, tails),
-                2 if block.len() == width => slide::<2>(block, chance, heads, tails),
-                _ => self.slide_by_lags(block, heads, tails),
+            let mut block = Cow::from(block);
+            if block.len() % self.stride != 0 {
+                let whole = block.len().next_multiple_of(self.stride);
+                block.to_mut().resize(whole, 0.0);
+            }
+            let (heads, tails) = sums[start..].split_at_mut(width - self.stride);
+            // The sums of a stride of known length can stay in the processor's registers.
+            match self.stride {
+                1 => self.slide(1, &block, heads, tails),
+                2 => self.slide(2, &block, heads, tails),
+                3 => self.slide(3, &block, heads, tails),
+                4 => self.slide(4, &block, heads, tails),
+                stride => self.slide(stride, &block, heads, tails),
             }
         }
     }
 
-    fn slide_by_lags(self, block: &[f64], heads: &mut [f64], tails: &mut [f64]) {
-        let Self { stride, chance, .. } = self;
-        for lag in 0..stride.min(block.len()) {
-            let terms = &block[lag..];
-            let (last, mut head, mut tail) = ((terms.len() - 1) / stride * stride, 0.0, 0.0);
-            // The two sums run from opposite ends in one loop, so that neither waits for the other.
-            for at in (0..last).step_by(stride) {
-                head += terms[at] * chance;
-                heads[lag + at] += head;
-                tail += terms[last - at] * chance;
-                tails[lag + last - at] += tail;
-            }
-            head += terms[last] * chance;
-            heads.iter_mut().skip(lag + last).step_by(stride).for_each(|sum| *sum += head);
-            tails[lag] += head;
+    #[inline(always)]
+    fn slide(self, stride: usize, block: &[f64], heads: &mut [f64], tails: &mut [f64]) {
+        let (mut head, mut tail) = ([0.0; WIDEST_STRIDE], [0.0; WIDEST_STRIDE]);
+        let (earlier, last) = block.split_at(block.len() - stride);
+        let ((heads, later_heads), (first_tail, tails)) =
+            (heads.split_at_mut(earlier.len()), tails.split_at_mut(stride));
+        // The two sums run from opposite ends in one loop, so that neither waits for the other.
+        let forward = earlier.chunks_exact(stride).zip(heads.chunks_exact_mut(stride));
+        let backward = block[stride..].rchunks_exact(stride).zip(tails[..earlier.len()].rchunks_exact_mut(stride));
+        for ((terms, sums), (later_terms, later_sums)) in forward.zip(backward) {
+            self.add(&mut head[..stride], terms, sums);
+            self.add(&mut tail[..stride], later_terms, later_sums);
+        }
+        self.add(&mut head[..stride], last, first_tail);
+        later_heads.chunks_exact_mut(stride).for_each(|sums| (0..stride).for_each(|lag| sums[lag] += head[lag]));
+    }
+
+    #[inline(always)]
+    fn add(self, running: &mut [f64], terms: &[f64], sums: &mut [f64]) {
+        for lag in 0..running.len() {
+            running[lag] += terms[lag] * self.chance;
+            sums[lag] += running[lag];
         }
     }
-}
-
-/// The same for a whole block and a usual stride, with all the lags side by side.
-fn slide<const STRIDE: usize>(block: &[f64], chance: f64, heads: &mut [f64], tails: &mut [f64]) {
-    let terms = block.as_chunks::<STRIDE>().0;
-    let (heads, tails) = (heads.as_chunks_mut::<STRIDE>().0, &mut tails.as_chunks_mut::<STRIDE>().0[..terms.len()]);
-    let (mut head, mut tail) = ([0.0; STRIDE], [0.0; STRIDE]);
-    let add = |running: &mut [f64; STRIDE], term: &[f64; STRIDE], sum: &mut [f64; STRIDE]| {
-        *running = std::array::from_fn(|lag| running[lag] + term[lag] * chance);
-        *sum = std::array::from_fn(|lag| sum[lag] + running[lag]);
-    };
-    for ((sum, term), (later_sum, later)) in heads.iter_mut().zip(terms).zip(tails.iter_mut().zip(terms).rev()) {
-        add(&mut head, term, sum);
-        add(&mut tail, later, later_sum);
-    }
-    add(&mut head, &terms[terms.len() - 1], &mut tails[0]);
 }
 
 #[cfg(test)]
@@ -235,8 +237,9 @@ mod tests {
         let kernel = Kernel::new(wide.chain([(0, 0.04), (-3, 0.01), (2, 1e-40)]).collect());
         let plain = Kernel::new((100..160).map(|shift| (-shift, 0.01)).collect());
         let doubled = Kernel::new((50..120).map(|shift| (-2 * shift, 0.01)).collect());
-        assert_eq!([&kernel, &plain, &doubled].map(|kernel| kernel.combs[0].stride), [3, 1, 2]);
-        [kernel, plain, doubled].iter().for_each(agrees_with_its_taps);
+        let sparse = Kernel::new((10..80).map(|shift| (-7 * shift, 0.01)).collect());
+        assert_eq!([&kernel, &plain, &doubled, &sparse].map(|kernel| kernel.combs[0].stride), [3, 1, 2, 7]);
+        [kernel, plain, doubled, sparse].iter().for_each(agrees_with_its_taps);
     }
 
     fn agrees_with_its_taps(kernel: &Kernel) {

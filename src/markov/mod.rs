@@ -27,4 +27,4 @@ pub use luck::{Flow, Luck, Replay};
 pub use positions::Positions;
 pub use transitions::{Edit, Slide, Totals, Transition, Transitions};
 pub use trials::{Merge, Rng, Trials};
-pub use window::{Stretch, Window, lift};
+pub use window::{Stretch, Window, lift, lifted};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::dist::{TINY, both, widely};
+use crate::dist::{TINY, add_row, both, widely};
 
 /// With factors no smaller than this, a product of a chance does not underflow.
 pub const SLIGHT: f64 = 1e-17;
@@ -84,13 +84,12 @@ impl Window {
             return;
         }
         let span = source.span();
-        let pairs = self.cover(span.start + shift..span.end + shift).iter_mut().zip(source.chances);
-        if chance >= SLIGHT && pairs.len() >= 32 {
-            widely(
-                #[inline(always)]
-                || pairs.for_each(|(sum, from)| *sum += from * chance),
-            );
-        } else if chance >= SLIGHT {
+        let sums = self.cover(span.start + shift..span.end + shift);
+        if chance >= SLIGHT && sums.len() >= 8 {
+            return add_row(sums, source.chances, chance);
+        }
+        let pairs = sums.iter_mut().zip(source.chances);
+        if chance >= SLIGHT {
             pairs.for_each(|(sum, from)| *sum += from * chance);
         } else {
             pairs.filter(|(_, from)| **from > 0.0).for_each(|(sum, from)| *sum += both(*from, chance));
@@ -104,9 +103,20 @@ impl Window {
     }
 }
 
-#[inline(always)]
+#[inline]
 pub fn lift(chances: &mut [f64]) {
-    chances.iter_mut().for_each(|chance| *chance = if (*chance > 0.0) & (*chance < TINY) { TINY } else { *chance });
+    match chances.len() {
+        ..16 => chances.iter_mut().for_each(|chance| *chance = lifted(*chance)),
+        _ => widely(
+            #[inline(always)]
+            || chances.iter_mut().for_each(|chance| *chance = lifted(*chance)),
+        ),
+    }
+}
+
+#[inline(always)]
+pub fn lifted(chance: f64) -> f64 {
+    if (chance > 0.0) & (chance < TINY) { TINY } else { chance }
 }
 
 impl From<Stretch<'_>> for Window {

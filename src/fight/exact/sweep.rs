@@ -9,7 +9,7 @@ use super::band::{Band, Near, Rows};
 use super::distribution::Distribution;
 use super::reach::Reach;
 use super::state_space::StateSpace;
-use crate::dist::TINY;
+use crate::dist::{TINY, widely};
 use crate::fault::Result;
 use crate::markov::{Factors, Stretch, Taps, Window, is_near, lift};
 use crate::meter::Meter;
@@ -162,18 +162,11 @@ impl<'a> Block<'a> {
         near
     }
 
-    /// Just past the highest position at which enough is waiting to matter.
+    /// Past the highest position at which enough is waiting to matter.
     pub fn unsettled(&self, flow: &Flow) -> Option<i64> {
-        let tops =
-            self.lanes.iter().zip(&flow.visits[self.places.start - self.component.start..]).map(|(&lane, visits)| {
-                let (waiting, visits) = (flow.waiting.of_lane(lane).above(0.0), visits.all());
-                let matters = |&(position, chance): &(i64, &f64)| {
-                    let visits = visits.at(position);
-                    *chance > SETTLED * visits && (visits == 0.0 || *chance > 1e20 * TINY)
-                };
-                waiting.span().rev().zip(waiting.chances.iter().rev()).find(matters).map(|(position, _)| position + 1)
-            });
-        tops.flatten().max()
+        let visits = &flow.visits[self.places.start - self.component.start..];
+        let top = |(&lane, visits): (&u32, &Window)| unsettled(flow.waiting.of_lane(lane).above(0.0), visits.all());
+        self.lanes.iter().zip(visits).filter_map(top).max()
     }
 
     pub fn sweep(&self, flow: &mut Flow, places: &Places, space: &StateSpace, meter: &Meter) -> Result<()> {
@@ -191,7 +184,10 @@ impl<'a> Block<'a> {
                 waiting.change(lane, |window| {
                     let (first, waiting) = window.within_mut(batch.clone());
                     let row = row.get_mut((first - origin) as usize..).unwrap_or_default();
-                    row.iter_mut().zip(waiting).for_each(|(sum, waiting)| *sum += std::mem::take(waiting));
+                    widely(
+                        #[inline(always)]
+                        || row.iter_mut().zip(waiting).for_each(|(sum, waiting)| *sum += std::mem::take(waiting)),
+                    );
                 });
             }
             for band in &self.bands {
@@ -220,4 +216,22 @@ impl<'a> Block<'a> {
         }
         Ok(())
     }
+}
+
+/// The same for one lane. Neither end of `waiting` is 0.
+fn unsettled(waiting: Stretch, visits: Stretch) -> Option<i64> {
+    let (known, visits) = (waiting.within(visits.span()), visits.within(waiting.span()));
+    if known.span() != waiting.span() {
+        return Some(waiting.span().end).filter(|_| !waiting.chances.is_empty());
+    }
+    let matters =
+        |(&chance, &visits): (&f64, &f64)| (chance > SETTLED * visits) & ((visits == 0.0) | (chance > 1e20 * TINY));
+    // So many are looked at together, and so the answer may be a little too high.
+    const TOGETHER: usize = 8;
+    let (chances, visits) = (known.chances.as_rchunks::<TOGETHER>(), visits.chances.as_rchunks::<TOGETHER>());
+    let any_matters =
+        |chances: &[f64], visits: &[f64]| chances.iter().zip(visits).fold(false, |any, it| any | matters(it));
+    let group = chances.1.iter().zip(visits.1).rposition(|(chances, visits)| any_matters(chances, visits));
+    let length = group.map(|group| chances.0.len() + (group + 1) * TOGETHER);
+    length.or_else(|| any_matters(chances.0, visits.0).then_some(chances.0.len())).map(|it| known.first + it as i64)
 }
