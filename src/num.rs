@@ -44,6 +44,7 @@ impl Num {
     }
 
     /// `bottom` must not be zero.
+    #[inline(never)]
     pub fn ratio(top: i128, bottom: i128) -> Num {
         let (top, bottom) = if bottom < 0 { (-top, -bottom) } else { (top, bottom) };
         if let (Ok(top), Ok(bottom)) = (i64::try_from(top), i64::try_from(bottom)) {
@@ -143,6 +144,11 @@ impl Num {
         if divisor.is_zero() {
             return None;
         }
+        if divisor.is_positive()
+            && let Some(quotient) = self.narrow_product(divisor.bottom, divisor.top)
+        {
+            return Some(quotient);
+        }
         Some(match self.wide(divisor) {
             Some([a, b, c, d]) => Num::ratio(a * d, b * c),
             None => Num::float(self.to_f64() / divisor.to_f64()),
@@ -241,15 +247,33 @@ impl Num {
             .then(|| [self.top, self.bottom, other.top, other.bottom].map(i128::from))
     }
 
+    /// The product with a fraction, if that needs nothing wide. It is `None` for a float, or where a part is 0.
+    #[inline]
+    fn narrow_product(self, top: i64, bottom: i64) -> Option<Num> {
+        let (product, below) = (self.top.checked_mul(top)?, self.bottom.checked_mul(bottom)?);
+        (below != 0 && top != 0).then(|| Num::reduced(product, below))
+    }
+
+    #[inline]
+    fn narrow_sum(self, other: Num) -> Option<Num> {
+        let bottom = self.bottom.checked_mul(other.bottom).filter(|bottom| *bottom != 0)?;
+        let top = self.top.checked_mul(other.bottom)?.checked_add(other.top.checked_mul(self.bottom)?)?;
+        // Adding a whole number keeps a fraction in its lowest terms.
+        Some(if self.bottom == 1 || other.bottom == 1 { Num { top, bottom } } else { Num::reduced(top, bottom) })
+    }
+
+    fn multiply_slowly(self, other: Num) -> Num {
+        self.narrow_product(other.top, other.bottom).unwrap_or_else(|| match self.wide(other) {
+            Some([a, b, c, d]) => Num::ratio(a * c, b * d),
+            None => Num::float(self.to_f64() * other.to_f64()),
+        })
+    }
+
     fn add_slowly(self, other: Num) -> Num {
+        if let Some(sum) = self.narrow_sum(other) {
+            return sum;
+        }
         match self.wide(other) {
-            // Adding a whole number keeps a fraction in its lowest terms.
-            Some([a, b, c, d])
-                if (b == 1 || d == 1)
-                    && let Ok(top) = i64::try_from(a * d + c * b) =>
-            {
-                Num { top, bottom: (b * d) as i64 }
-            }
             Some([a, b, c, d]) => Num::ratio(a * d + c * b, b * d),
             None => Num::float(self.to_f64() + other.to_f64()),
         }
@@ -288,10 +312,7 @@ impl Mul for Num {
     fn mul(self, other: Num) -> Num {
         match self.top.checked_mul(other.top) {
             Some(product) if self.bottom == 1 && other.bottom == 1 => Num::int(product),
-            _ => match self.wide(other) {
-                Some([a, b, c, d]) => Num::ratio(a * c, b * d),
-                None => Num::float(self.to_f64() * other.to_f64()),
-            },
+            _ => self.multiply_slowly(other),
         }
     }
 }

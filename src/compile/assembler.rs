@@ -135,6 +135,7 @@ impl Assembler {
 
     pub fn finish(mut self, name: Arc<str>) -> Code {
         let registers = liveness::pack(&mut self);
-        Code { name, registers, constants: self.constants, lines: self.lines }
+        let builds_or_asks = self.lines.iter().any(Line::builds_or_asks);
+        Code { name, registers, constants: self.constants, lines: self.lines, builds_or_asks }
     }
 }

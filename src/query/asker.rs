@@ -108,9 +108,12 @@ impl<'a> Asker<'a> {
         self.heard.into_inner()
     }
 
-    /// Finishes one cell of a search, and is then ready for the next.
-    pub(super) fn finish_cell(&self, exactness: Exactness) -> Heard {
-        self.heard.replace(Heard { exactness, ..Heard::default() })
+    /// Finishes one cell of a search, and is then ready for the next. Most cells have nothing to tell.
+    pub(super) fn finish_cell(&self, exactness: Exactness) -> Option<Box<Heard>> {
+        let heard = &mut *self.heard.borrow_mut();
+        let is_silent = heard.warnings.is_empty() && heard.sightings.is_empty() && heard.notes.is_empty();
+        (!is_silent || heard.exactness != exactness)
+            .then(|| Box::new(std::mem::replace(heard, Heard { exactness, ..Heard::default() })))
     }
 
     pub fn exactness(&self) -> Exactness {

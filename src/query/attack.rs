@@ -30,6 +30,7 @@ pub struct Attack {
 struct Found {
     subject: Subject,
     summary: Summary,
+    mean: Num,
     accuracy: Accuracy,
     trials: Option<Trials>,
     report: Shared<()>,
@@ -75,6 +76,7 @@ impl Attack {
         let count = if subject.matchup.lineup.is_some() { 0 } else { subject.matchup.rules().figures.len() };
         let found = Found {
             subject,
+            mean: summary.mean(),
             summary,
             accuracy,
             trials,
@@ -85,7 +87,7 @@ impl Attack {
     }
 
     pub fn mean(&self) -> Num {
-        self.found.summary.mean()
+        self.found.mean
     }
 
     pub fn accuracy(&self) -> Accuracy {
@@ -179,7 +181,7 @@ impl Body for Attack {
     fn field(&self, name: &str) -> Result<Option<Value>> {
         let Found { subject, summary, report, .. } = &*self.found;
         Ok(Some(match name {
-            "mean" => Value::plain(summary.mean()),
+            "mean" => Value::plain(self.mean()),
             _ if let Some(value) = fields::of_spread(&summary.damage, Style::Plain, name) => value,
             "damage" => fields::dice(report, "damage", Shared::new(fields::faces(&summary.damage))),
             "hit_rate" => Value::chance(summary.rate(|kind| kind.landed)),
@@ -192,7 +194,7 @@ impl Body for Attack {
                 return subject.game().attack_field(&subject.matchup, name);
             }
             _ if self.outcome_names().contains(&name) => self.outcome(name),
-            "score" => Value::plain(summary.mean()),
+            "score" => Value::plain(self.mean()),
             "taken" => blows::taken(subject, Scope::Attack, self.found.trials)?,
             _ => return Ok(None),
         }))

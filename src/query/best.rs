@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::asker::{Asker, Exactness};
 use super::fields::Finished;
@@ -50,6 +51,8 @@ struct Best {
 pub enum Candidate {
     Passed(Passed),
     Missed(Missed),
+    /// It is plainly worse than those that are ranked.
+    Beaten,
 }
 
 #[derive(Clone)]
@@ -78,10 +81,15 @@ pub fn best(quest: &Quest, space: &Space, asker: &Asker) -> Result<Value> {
     if cells >= sieve::LEAST_CELLS && !quest.parts.is_empty() && asker.context.budget.shortcuts {
         tried = sieve::search(quest, space, cells, asker, &mut standings)?;
     } else {
-        let cell = |variables: &[Value], asker: &Asker| quest.candidate(0, variables, given, asker);
+        // The bits of a float. It changes only between two batches of cells.
+        let bar = AtomicU64::new(f64::NAN.to_bits());
+        let cell = |variables: &[Value], asker: &Asker| {
+            quest.candidate((0, f64::from_bits(bar.load(Relaxed))), variables, given, asker)
+        };
         space.search(asker, cell, |candidate| {
             tried += 1;
             candidate.into_iter().for_each(|candidate| standings.enter(candidate));
+            standings.bar().into_iter().for_each(|value| bar.store(value.to_f64().to_bits(), Relaxed));
             Ok(())
         })?;
     }
@@ -125,6 +133,7 @@ impl Standings {
                     self.nearest = Some(new);
                 }
             }
+            Candidate::Beaten => {}
         }
     }
 
@@ -157,8 +166,14 @@ impl Part {
 }
 
 impl Quest<'_> {
-    /// For a cell that is known to pass so many parts.
-    pub fn candidate(&self, passed: usize, variables: &[Value], given: Exactness, asker: &Asker) -> Result<Candidate> {
+    /// For a cell that is known to pass so many parts, and must beat a bar, if that is a number.
+    pub fn candidate(
+        &self,
+        (passed, bar): (usize, f64),
+        variables: &[Value],
+        given: Exactness,
+        asker: &Asker,
+    ) -> Result<Candidate> {
         for part in &self.parts[passed..] {
             if let Some(miss) = part.miss(variables, asker)? {
                 return Ok(Candidate::Missed(miss));
@@ -166,7 +181,11 @@ impl Quest<'_> {
         }
         let value = asker.evaluate(self.body, variables)?;
         let accuracy = given.bound(asker.exactness().accuracy_of(&value));
-        Ok(Candidate::Passed(Passed { variables: variables.to_vec(), value: value.number()?, accuracy }))
+        let (value, sign) = (value.number()?, if self.goal == Goal::Minimize { -1.0 } else { 1.0 });
+        if sign * (bar - value.0.to_f64()) > 1e-9 * bar.abs() {
+            return Ok(Candidate::Beaten);
+        }
+        Ok(Candidate::Passed(Passed { variables: variables.to_vec(), value, accuracy }))
     }
 }
 

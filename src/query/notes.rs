@@ -46,6 +46,10 @@ impl Notes {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn say(&mut self, text: String) {
         self.0.insert(Note { text, order: None });
     }

@@ -124,7 +124,8 @@ impl<'a> Sieve<'a> {
             }
             cells.retain(|&cell| !fails(&self.outcomes, index, cell) && !failed.contains(&cell));
         }
-        let judge = |variables: &[Value], asker: &Asker| quest.candidate(remembered, variables, given, asker);
+        let judge =
+            |variables: &[Value], asker: &Asker| quest.candidate((remembered, f64::NAN), variables, given, asker);
         space.each_of(&variables(&cells), asker, judge)?.into_iter().for_each(|candidate| standings.enter(candidate));
         Ok(())
     }

@@ -90,7 +90,9 @@ impl Space {
                 batch.par_iter().map_init(|| Asker::in_search(context, exactness, seed), run_cells).collect();
             for (run, results) in batch.drain(..).zip(results) {
                 for (position, (result, heard)) in run.positions.clone().zip(results) {
-                    asker.absorb(heard, || self.bindings(&[&run.earlier[..], &[item(&run.last, position)]].concat()));
+                    if let Some(heard) = heard {
+                        asker.absorb(*heard, || self.bindings(&run.cell(position - run.positions.start)));
+                    }
                     take(result?)?;
                 }
             }
@@ -143,11 +145,12 @@ impl Space {
         let (context, exactness, seed) = (asker.context, asker.exactness(), asker.seed);
         let run = |asker: &mut Asker, values: &Vec<Value>| (cell(values, asker), asker.finish_cell(exactness));
         let results: Vec<_> = cells.par_iter().map_init(|| Asker::in_search(context, exactness, seed), run).collect();
-        let take = |(values, (result, heard)): (&Vec<Value>, (Result<T>, _))| {
-            asker.absorb(heard, || self.bindings(values));
-            result.map_err(|fault| self.locate(fault, values))
-        };
-        cells.iter().zip(results).map(take).collect()
+        let mut found = Vec::with_capacity(cells.len());
+        for (values, (result, heard)) in cells.iter().zip(results) {
+            heard.into_iter().for_each(|heard| asker.absorb(*heard, || self.bindings(values)));
+            found.push(result.map_err(|fault| self.locate(fault, values))?);
+        }
+        Ok(found)
     }
 
     pub fn count(&self, asker: &Asker) -> Result<u64> {

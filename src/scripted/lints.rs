@@ -3,10 +3,15 @@
 use crate::suggest::squeezed;
 use crate::symbol::Symbol;
 use crate::value::code::{Instruction, Op};
-use crate::value::{Entry, MAX_HP, Matchup, Modifier, Setting, Shared, Sheet, Value};
+use crate::value::{Entry, MAX_HP, Matchup, Modifier, NAME, Setting, Shared, Sheet, Value};
 use crate::warning::Warning;
 
 pub fn warnings(matchup: &Matchup) -> Vec<Warning> {
+    // A search asks this of every cell, whose stats are mostly just numbers.
+    let is_plain = |(at, value): (usize, &Value)| at == NAME || matches!(value, Value::Number(..));
+    if matchup.everyone().all(|member| member.entries().all(is_plain)) {
+        return Vec::new();
+    }
     let rerolls = matchup.everyone().any(|member| member.rolls_hp());
     let rerolls = matchup.everyone().find(|member| rerolls && reads_hp(member, &["hp", "max_hp"])).map(|member| {
         Warning::new(format!("where an entry of `{}` reads an `hp` that is dice, it rolls them afresh", member.title()))

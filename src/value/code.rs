@@ -22,6 +22,8 @@ pub struct Code {
     pub registers: u32,
     pub constants: Vec<Value>,
     pub lines: Vec<Line>,
+    /// Some line [does](Line::builds_or_asks).
+    pub builds_or_asks: bool,
 }
 
 impl Code {
@@ -54,6 +56,14 @@ pub struct Line {
     pub meeting: Meeting,
     /// How `explain` sets the line out, if it shows it.
     pub shown: Option<Shown>,
+}
+
+impl Line {
+    /// Whether it makes a combatant or a matchup, or asks a query, which no shortcut of the evaluator does.
+    #[inline]
+    pub fn builds_or_asks(&self) -> bool {
+        matches!(self.instruction, Instruction::Do { op: Op::With | Op::Matchup | Op::Ask(_), .. })
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

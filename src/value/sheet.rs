@@ -105,11 +105,17 @@ impl Sheet {
 
     /// Sets a stat with no check.
     pub fn put(&mut self, position: usize, value: Value) {
-        self.resolved.take();
-        match self.given.iter_mut().find(|(at, _)| *at == position) {
-            Some((_, old)) => *old = value,
+        match self.given_mut(position) {
+            Some(old) => *old = value,
             None => self.given.push((position, value)),
         }
+    }
+
+    /// For a change with no check to a stat that has been set.
+    #[inline]
+    pub fn given_mut(&mut self, position: usize) -> Option<&mut Value> {
+        self.resolved.take();
+        self.given.iter_mut().find(|(at, _)| *at == position).map(|(_, value)| value)
     }
 
     pub fn unset(&mut self, position: usize) {
@@ -173,6 +179,17 @@ impl Sheet {
             (Some(value), None) => value.clone(),
             (None, _) => self.rules.defaults[usize::from(self.is_field)][position].clone(),
         }
+    }
+
+    /// The same, if it is a number.
+    #[inline(always)]
+    pub fn stored_number(&self, position: usize) -> Option<(Num, Style)> {
+        let (value, limit) = match self.given(position) {
+            Some(value) => (value, self.limit(position)),
+            None => (&self.rules.defaults[usize::from(self.is_field)][position], None),
+        };
+        let Value::Number(number, style) = *value else { return None };
+        Some((limit.map_or(number, |limit| number.max(limit.low).min(limit.high)), style))
     }
 
     /// A stat as scripts read it; nothing if it has no value.

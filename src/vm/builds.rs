@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Machine;
-use super::plain::plain_binary;
+use super::plain::{Scalar, plain_binary};
 use super::world::World;
 use crate::fault::Result;
 use crate::syntax::ast::Type;
@@ -85,10 +85,9 @@ pub(super) fn amend(sheet: &mut Sheet, entry: &Entry, modifier: &Modifier) -> Op
         (Some(Type::Number | Type::Dice), Value::Number(_, Style::Plain)) => Style::Plain,
         _ => return None,
     };
-    let Value::Number(number, _) = plain_binary(&Op::Arithmetic(*op), sheet.given(position)?, amount)? else {
-        return None;
-    };
-    sheet.put(position, Value::Number(number, style));
+    let old = sheet.given_mut(position)?;
+    let Scalar::Number(number, _) = plain_binary(&Op::Arithmetic(*op), old, amount)? else { return None };
+    Scalar::Number(number, style).store(old);
     Some(())
 }
 

@@ -5,90 +5,162 @@
 
 use smallvec::SmallVec;
 
-use super::plain::plain_binary;
+use super::plain::{Scalar, number_of, on_numbers, on_scalar};
 use super::world::World;
 use super::{Luck, Machine};
 use crate::dist::both;
 use crate::meter::INSTRUCTION;
 use crate::num::Num;
 use crate::value::code::{Instruction, Op, Operand, Random};
-use crate::value::{Closure, Value, with_stack};
+use crate::value::{Closure, Style, Value, with_stack};
 
 /// Past so many lines over all paths, merging them would pay.
 const MOST_LINES: u64 = 600;
 
 /// What each path returned, and its chance.
-pub type Returns = SmallVec<[(Value, f64); 4]>;
+pub type Returns<T = Value> = SmallVec<[(T, f64); 4]>;
+
+/// What a register holds. It owns nothing, so registers are copied and left behind for free.
+#[derive(Clone, Copy)]
+enum Held<'v> {
+    Number(Num, Style),
+    Bool(bool),
+    Lent(&'v Value),
+    /// A position in the walk's `made`.
+    Made(usize),
+}
 
 #[derive(Default)]
-struct Walk {
-    returns: Returns,
+struct Walk<'v> {
+    /// Those of each call and path that is under way, end to end.
+    registers: Vec<Held<'v>>,
+    made: SmallVec<[Value; 4]>,
+    returns: Returns<Held<'v>>,
     lines: u64,
-    world: World,
+}
+
+/// A call in progress.
+#[derive(Clone, Copy)]
+struct Frame<'v> {
+    closure: &'v Closure,
+    /// Where its registers begin.
+    base: usize,
+}
+
+impl<'v> From<&'v Value> for Held<'v> {
+    #[inline(always)]
+    fn from(value: &'v Value) -> Self {
+        match *value {
+            Value::Number(number, style) => Held::Number(number, style),
+            Value::Bool(truth) => Held::Bool(truth),
+            _ => Held::Lent(value),
+        }
+    }
+}
+
+impl From<Scalar> for Held<'_> {
+    #[inline(always)]
+    fn from(scalar: Scalar) -> Self {
+        match scalar {
+            Scalar::Number(number, style) => Held::Number(number, style),
+            Scalar::Bool(truth) => Held::Bool(truth),
+        }
+    }
+}
+
+impl<'v> Walk<'v> {
+    #[inline(always)]
+    fn read(&self, Frame { closure, base }: Frame<'v>, operand: Operand) -> Held<'v> {
+        match operand {
+            Operand::Register(register) | Operand::Last(register) => self.registers[base + register as usize],
+            Operand::Constant(index) => Held::from(&closure.code.constants[index as usize]),
+            Operand::Captured(index) => Held::from(&closure.captured[index as usize]),
+        }
+    }
+
+    fn value(&self, held: Held) -> Value {
+        match held {
+            Held::Number(number, style) => Value::Number(number, style),
+            Held::Bool(truth) => Value::Bool(truth),
+            Held::Lent(value) => value.clone(),
+            Held::Made(position) => self.made[position].clone(),
+        }
+    }
+
+    fn keep(&mut self, value: Value) -> Held<'v> {
+        match value {
+            Value::Number(number, style) => Held::Number(number, style),
+            Value::Bool(truth) => Held::Bool(truth),
+            _ => {
+                self.made.push(value);
+                Held::Made(self.made.len() - 1)
+            }
+        }
+    }
+
+    /// For a call whose arguments are the registers from `base` on.
+    fn enter(&mut self, closure: &'v Closure, base: usize) -> Frame<'v> {
+        self.registers.resize(base + closure.code.registers as usize, Held::Lent(&Value::Nothing));
+        Frame { closure, base }
+    }
+
+    #[inline(always)]
+    fn scalar(&self, frame: Frame<'v>, op: &Op, args: &[Operand]) -> Option<Scalar> {
+        match *args {
+            [a, b] => match (self.read(frame, a), self.read(frame, b)) {
+                (Held::Number(x, x_style), Held::Number(y, y_style)) => on_numbers(op, (x, x_style), (y, y_style)),
+                _ => None,
+            },
+            [only] => match (op, self.read(frame, only)) {
+                (Op::Field(name), Held::Lent(Value::Sheet(sheet))) => number_of(sheet, *name),
+                (_, Held::Number(number, style)) => on_scalar(op, Scalar::Number(number, style)),
+                (_, Held::Bool(truth)) => on_scalar(op, Scalar::Bool(truth)),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
 }
 
 impl Machine<'_, '_> {
     /// `None` if it gives up.
     pub fn run_directly(&mut self, closure: &Closure, args: &[Value]) -> Option<Returns> {
-        let (mut walk, mut registers) = (Walk::default(), Vec::with_capacity(closure.code.registers as usize));
-        registers.extend_from_slice(args);
-        let done = self.walk(closure, 0, registers, 1.0, &mut walk);
-        self.meter.spend(walk.lines * INSTRUCTION).ok().and(done).map(|()| walk.returns)
+        let mut walk = Walk { registers: Vec::with_capacity(4 * closure.code.registers as usize), ..Walk::default() };
+        walk.registers.extend(args.iter().map(Held::from));
+        let done = self.walk(walk.enter(closure, 0), 0, 1.0, &mut walk);
+        self.meter.spend(walk.lines * INSTRUCTION).ok().and(done)?;
+        Some(walk.returns.iter().map(|&(held, chance)| (walk.value(held), chance)).collect())
     }
 
-    fn walk(
-        &mut self,
-        closure: &Closure,
-        mut at: usize,
-        mut registers: Vec<Value>,
-        chance: f64,
-        walk: &mut Walk,
-    ) -> Option<()> {
-        registers.resize_with(closure.code.registers as usize, Value::default);
+    fn walk<'v>(&mut self, frame: Frame<'v>, mut at: usize, chance: f64, walk: &mut Walk<'v>) -> Option<()> {
+        let lines = &frame.closure.code.lines[..];
         while walk.lines < MOST_LINES {
             walk.lines += 1;
-            let read = |operand: Operand| match operand {
-                Operand::Register(register) | Operand::Last(register) => &registers[register as usize],
-                Operand::Constant(index) => &closure.code.constants[index as usize],
-                Operand::Captured(index) => &closure.captured[index as usize],
-            };
-            at = match &closure.code.lines[at].instruction {
+            at = match &lines[at].instruction {
                 Instruction::Do { to, op, args } => {
-                    let plain = match **args {
-                        [only] => self.plain_unary(op, read(only), &walk.world),
-                        [a, b] => plain_binary(op, read(a), read(b)),
-                        _ => None,
+                    let to = *to as usize;
+                    walk.registers[frame.base + to] = match walk.scalar(frame, op, args) {
+                        Some(scalar) => scalar.into(),
+                        None => {
+                            let first = walk.returns.len();
+                            self.branch_out(frame, op, args, walk)?;
+                            if walk.returns.len() > first + 1 {
+                                return self.walk_each(frame, (at + 1, to), first, chance, walk);
+                            }
+                            walk.returns.pop()?.0
+                        }
                     };
-                    if let Some(value) = plain {
-                        registers[*to as usize].assign(value);
-                        at += 1;
-                        continue;
-                    }
-                    let first = walk.returns.len();
-                    self.branch_out(op, args.iter().map(|&operand| read(operand)), walk)?;
-                    if walk.returns.len() > first + 1 {
-                        let last = walk.returns.len() - first - 1;
-                        return Returns::from_iter(walk.returns.drain(first..)).into_iter().enumerate().try_for_each(
-                            |(way, (value, onward))| {
-                                let mut registers =
-                                    if way == last { std::mem::take(&mut registers) } else { registers.clone() };
-                                registers[*to as usize] = value;
-                                with_stack(|| self.walk(closure, at + 1, registers, both(chance, onward), walk))
-                            },
-                        );
-                    }
-                    registers[*to as usize].assign(walk.returns.pop()?.0);
                     at + 1
                 }
-                Instruction::Branch { test, when, target } => match *read(*test) {
-                    Value::Bool(truth) if truth == *when => target.line as usize,
-                    Value::Bool(_) => at + 1,
+                Instruction::Branch { test, when, target } => match walk.read(frame, *test) {
+                    Held::Bool(truth) if truth == *when => target.line as usize,
+                    Held::Bool(_) => at + 1,
                     _ => return None,
                 },
                 Instruction::Jump(target) => target.line as usize,
                 Instruction::Pause | Instruction::Await(_) => at + 1,
                 Instruction::Return(operand) => {
-                    walk.returns.push((read(*operand).clone(), chance));
+                    walk.returns.push((walk.read(frame, *operand), chance));
                     return Some(());
                 }
                 Instruction::Next { .. } | Instruction::Count { .. } => return None,
@@ -97,44 +169,90 @@ impl Machine<'_, '_> {
         None
     }
 
+    /// Goes on from a line with each of the returns from `first` on, in a register.
+    #[inline(never)]
+    fn walk_each<'v>(
+        &mut self,
+        frame: Frame<'v>,
+        (line, register): (usize, usize),
+        first: usize,
+        chance: f64,
+        walk: &mut Walk<'v>,
+    ) -> Option<()> {
+        let (ways, base) = (Returns::from_slice(&walk.returns[first..]), walk.registers.len());
+        walk.returns.truncate(first);
+        for (held, onward) in ways {
+            walk.registers.extend_from_within(frame.base..frame.base + frame.closure.code.registers as usize);
+            walk.registers[base + register] = held;
+            with_stack(|| self.walk(Frame { base, ..frame }, line, both(chance, onward), walk))?;
+            walk.registers.truncate(base);
+        }
+        Some(())
+    }
+
     /// Adds the results of one operation to the walk's returns.
-    fn branch_out<'v>(&mut self, op: &Op, mut args: impl Iterator<Item = &'v Value>, walk: &mut Walk) -> Option<()> {
-        let value = match op {
-            Op::Call { .. } => {
-                let Value::Closure(callee) = args.next()? else { return None };
-                let mut registers = Vec::with_capacity(callee.code.registers as usize);
-                registers.extend(args.cloned());
-                return with_stack(|| self.walk(callee, 0, registers, 1.0, walk));
-            }
-            Op::Random(Random::Chance) if self.mode.luck == Luck::Exact => {
-                let Value::Number(chance, _) = *args.next()? else { return None };
-                let sides = [(true, chance), (false, Num::ONE - chance)];
-                walk.returns.extend(sides.map(|(side, chance)| (Value::Bool(side), chance.to_f64())));
+    #[inline(never)]
+    fn branch_out<'v>(&mut self, frame: Frame<'v>, op: &Op, args: &[Operand], walk: &mut Walk<'v>) -> Option<()> {
+        let is_exact = self.mode.luck == Luck::Exact;
+        let held = match (op, args.first().map(|&first| walk.read(frame, first))) {
+            (Op::Call { .. }, Some(Held::Lent(Value::Closure(callee)))) => {
+                let base = walk.registers.len();
+                args[1..].iter().for_each(|&operand| walk.registers.push(walk.read(frame, operand)));
+                with_stack(|| self.walk(walk.enter(callee, base), 0, 1.0, walk))?;
+                walk.registers.truncate(base);
                 return Some(());
             }
-            Op::Random(Random::Uniform) if self.mode.luck == Luck::Exact => match (args.next()?, args.next()?) {
-                (&Value::Number(low, a), &Value::Number(high, b)) if low == high => Value::Number(low, a.and(b)),
-                _ => return None,
-            },
-            Op::Move
-            | Op::Bind { .. }
-            | Op::Test
-            | Op::Arithmetic(_)
-            | Op::Power
-            | Op::Negate
-            | Op::Compare(_)
-            | Op::Function(_)
-            | Op::Index
-            | Op::Field(_)
-            | Op::Outcome { .. } => {
-                let mut values = SmallVec::<[Value; 3]>::new();
-                args.try_for_each(|arg| is_inert(arg).then(|| values.push(arg.clone())))?;
-                self.reckoner(&mut walk.world).compute(op, &mut values).ok()?
+            (Op::Move | Op::Bind { .. }, Some(sheet @ Held::Lent(Value::Sheet(_)))) => sheet,
+            (Op::Random(Random::Chance), Some(Held::Number(chance, _))) if is_exact => {
+                let (may, may_not) = (chance.is_positive(), chance.order(Num::ONE).is_lt());
+                if may && may_not {
+                    walk.returns.push((Held::Bool(true), chance.to_f64()));
+                    walk.returns.push((Held::Bool(false), (Num::ONE - chance).to_f64()));
+                    return Some(());
+                }
+                Held::Bool(may)
+            }
+            (Op::Random(Random::Uniform), Some(Held::Number(low, a))) if is_exact => {
+                match walk.read(frame, *args.get(1)?) {
+                    Held::Number(high, b) if low == high => Held::Number(low, a.and(b)),
+                    _ => return None,
+                }
+            }
+            (
+                Op::Move
+                | Op::Bind { .. }
+                | Op::Test
+                | Op::Arithmetic(_)
+                | Op::Power
+                | Op::Negate
+                | Op::Compare(_)
+                | Op::Function(_)
+                | Op::Index
+                | Op::Field(_)
+                | Op::Outcome { .. },
+                _,
+            ) => {
+                let value = |operand| walk.value(walk.read(frame, operand));
+                let value = match *args {
+                    [only] => self.compute_directly(op, &mut [value(only)]),
+                    _ => self.compute_directly(op, &mut SmallVec::<[_; 3]>::from_iter(args.iter().copied().map(value))),
+                };
+                walk.keep(value?)
             }
             _ => return None,
         };
-        walk.returns.push((value, 1.0));
+        walk.returns.push((held, 1.0));
         Some(())
+    }
+
+    fn compute_directly(&mut self, op: &Op, values: &mut [Value]) -> Option<Value> {
+        let mut world = World::default();
+        if let [only] = values
+            && let Some(value) = self.plain_unary(op, only, &world)
+        {
+            return Some(value);
+        }
+        values.iter().all(is_inert).then(|| self.reckoner(&mut world).compute(op, values).ok()).flatten()
     }
 }
 

@@ -18,6 +18,7 @@ mod measure;
 mod mode;
 mod modify;
 mod operate;
+mod path;
 mod plain;
 mod pools;
 mod random;
@@ -145,7 +146,7 @@ impl<'a> Machine<'a, '_> {
         if let ([a, b], true) = (&*args, self.meter.shortcuts())
             && let Some(result) = plain::plain_binary(op, a, b)
         {
-            return Ok(result);
+            return Ok(result.into());
         }
         // Outside any call, dice are put off however deep they are: there is no code to run as one roll instead.
         let depth = std::mem::take(&mut self.depth);

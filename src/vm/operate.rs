@@ -339,6 +339,7 @@ impl Machine<'_, '_> {
         let callee = closure(&args[0])?;
         if self.mode.luck == Luck::Withheld
             && self.shortcuts()
+            && !callee.code.builds_or_asks
             && let Some((value, _)) = self.run_directly(callee, &args[1..]).and_then(|mut returns| returns.pop())
         {
             return Ok(Outcomes::One(value));

@@ -1,28 +1,23 @@
 //! Runs code. Paths that split wait for each other wherever they may have become equal.
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::blur::blur;
-use super::plain::plain_binary;
+use super::path::Path;
+use super::plain::plain_scalar;
 use super::world::{Gather, Outcomes, World};
-use super::{Machine, Mode, Usage, needs_roll};
+use super::{Luck, Machine, Mode, Usage, needs_roll};
 use crate::dist::{Tally, both};
 use crate::fault::{Fault, Result};
 use crate::meter::{INSTRUCTION, STATE};
 use crate::num::Num;
-use crate::value::code::{Instruction, Line, Meeting, Op, Operand, Register, Target};
+use crate::value::code::{Instruction, Line, Meeting, Op, Operand, Register};
 use crate::value::{Answer, Closure, Frame, Shared, Value, with_stack};
-
-/// One path through one call.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Path {
-    registers: Vec<Value>,
-    world: World,
-}
 
 /// All the paths through one call.
 struct Paths<'c> {
@@ -94,31 +89,70 @@ impl Machine<'_, '_> {
         if self.depth == DEEPEST {
             return Err(Fault::new(format!("these dice roll other dice more than {DEEPEST} deep")));
         }
-        let mut paths = Paths {
-            closure,
-            waiting: BTreeMap::new(),
-            alone: true,
-            results: Gather::new(world),
-            reports: FxHashMap::default(),
-        };
-        let path = Path { registers, world: std::mem::take(world) };
         self.depth += 1;
-        let done = with_stack(|| {
-            self.advance(&mut paths, path, At { line, chance: 1.0, split: false })?;
-            while let Some((line, mut group)) = paths.waiting.pop_first() {
-                if group.len() > 1 && closure.code.lines[line as usize].meeting == Meeting::PathsJoin {
-                    group = self.look_at_all(group)?;
-                }
-                paths.reports.clear();
-                paths.alone = group.len() == 1 && paths.waiting.is_empty();
-                for (path, chance) in group.finish() {
-                    self.advance(&mut paths, path, At { line, chance, split: false })?;
-                }
+        let mut path = Path { registers, world: std::mem::take(world) };
+        let outcomes = with_stack(|| match self.run_straight(closure, &mut path, line)? {
+            ControlFlow::Break(value) => {
+                *world = path.world;
+                Ok(Outcomes::One(value))
             }
-            Ok(())
+            ControlFlow::Continue(line) => self.run_all_paths(closure, path, line, world),
         });
         self.depth -= 1;
-        done.map(|()| paths.results.finish(world))
+        outcomes
+    }
+
+    /// A shortcut for code outside any fight that may roll nothing, and so has one path. Gives what it returns, or
+    /// the first line that is left to the general case.
+    #[inline(always)]
+    fn run_straight(&mut self, closure: &Closure, path: &mut Path, mut at: u32) -> Result<ControlFlow<Value, u32>> {
+        let has_one_path = self.mode.luck == Luck::Withheld && self.stage.is_none() && path.world.rolls.is_empty();
+        if !(has_one_path && self.mode.usage == Usage::Used && self.shortcuts()) {
+            return Ok(ControlFlow::Continue(at));
+        }
+        loop {
+            if !closure.code.lines[at as usize].builds_or_asks() {
+                (at, _) = self.run_plainly(closure, path, at, true)?;
+            }
+            let line = &closure.code.lines[at as usize];
+            let (to, op, args) = match &line.instruction {
+                Instruction::Do { to, op, args } if !matches!(op, Op::Myself) => (to, op, args),
+                Instruction::Return(operand) => return Ok(ControlFlow::Break(path.fetch(*operand, closure))),
+                _ => return Ok(ControlFlow::Continue(at)),
+            };
+            self.meter.spend(INSTRUCTION).map_err(|fault| fault.at(line.span))?;
+            let mut fetch = |operand| path.fetch(operand, closure);
+            let outcomes = match **args {
+                [a] => self.operate(op, &mut [fetch(a)], &mut path.world),
+                [a, b] => self.operate(op, &mut [fetch(a), fetch(b)], &mut path.world),
+                _ => self.operate(op, &mut Vec::from_iter(args.iter().copied().map(fetch)), &mut path.world),
+            };
+            match outcomes {
+                Ok(Outcomes::One(value)) => path.registers[*to as usize] = value,
+                Ok(_) => return Err(needs_roll()),
+                Err(fault) => return Err(placed(fault, line)),
+            }
+            path.clear(&line.expiring);
+            at += 1;
+        }
+    }
+
+    #[inline(never)]
+    fn run_all_paths(&mut self, closure: &Arc<Closure>, path: Path, line: u32, world: &mut World) -> Result<Outcomes> {
+        let (results, (waiting, reports)) = (Gather::new(&path.world), Default::default());
+        let mut paths = Paths { closure, waiting, alone: true, results, reports };
+        self.advance(&mut paths, path, At { line, chance: 1.0, split: false })?;
+        while let Some((line, mut group)) = paths.waiting.pop_first() {
+            if group.len() > 1 && closure.code.lines[line as usize].meeting == Meeting::PathsJoin {
+                group = self.look_at_all(group)?;
+            }
+            paths.reports.clear();
+            paths.alone = group.len() == 1 && paths.waiting.is_empty();
+            for (path, chance) in group.finish() {
+                self.advance(&mut paths, path, At { line, chance, split: false })?;
+            }
+        }
+        Ok(paths.results.finish(world))
     }
 
     /// Paths that hold different pending rolls would never merge, so where they join, all are looked at.
@@ -196,14 +230,17 @@ impl Machine<'_, '_> {
             let operand = |operand: Operand| path.peek(operand, closure);
             let jump = match instruction {
                 Instruction::Do { to, op, args } => {
-                    let result = match **args {
-                        [only] => self.plain_unary(op, operand(only), &path.world),
-                        [a, b] => plain_binary(op, operand(a), operand(b)),
-                        _ => None,
-                    };
-                    let Some(result) = result else { break };
-                    args.iter().for_each(|&operand| path.spend(operand));
-                    path.registers[*to as usize].assign(result);
+                    if let Some(scalar) = plain_scalar(op, args, operand) {
+                        args.iter().for_each(|&operand| path.spend(operand));
+                        scalar.store(&mut path.registers[*to as usize]);
+                    } else if let [only] = **args
+                        && let Some(result) = self.plain_unary(op, operand(only), &path.world)
+                    {
+                        path.spend(only);
+                        path.registers[*to as usize].assign(result);
+                    } else {
+                        break;
+                    }
                     None
                 }
                 Instruction::Branch { test, when, target } => {
@@ -384,46 +421,6 @@ impl Machine<'_, '_> {
         };
         let paused = Outcomes::One(Value::Paused(Arc::new(frame)));
         paths.results.add(paused, std::mem::take(&mut path.world), at.chance, self.meter).map(|()| None)
-    }
-}
-
-impl Path {
-    #[inline(always)]
-    fn peek<'v>(&'v self, operand: Operand, closure: &'v Closure) -> &'v Value {
-        match operand {
-            Operand::Register(register) | Operand::Last(register) => &self.registers[register as usize],
-            Operand::Constant(index) => &closure.code.constants[index as usize],
-            Operand::Captured(index) => &closure.captured[index as usize],
-        }
-    }
-
-    /// Empties an operand that has been read for the last time.
-    #[inline(always)]
-    fn spend(&mut self, operand: Operand) {
-        if let Operand::Last(register) = operand {
-            self.registers[register as usize].assign(Value::Nothing);
-        }
-    }
-
-    #[inline]
-    fn fetch(&mut self, operand: Operand, closure: &Closure) -> Value {
-        match operand {
-            Operand::Register(register) => self.registers[register as usize].clone(),
-            Operand::Last(register) => std::mem::take(&mut self.registers[register as usize]),
-            Operand::Constant(index) => closure.code.constants[index as usize].clone(),
-            Operand::Captured(index) => closure.captured[index as usize].clone(),
-        }
-    }
-
-    #[inline]
-    fn clear(&mut self, registers: &[Register]) {
-        registers.iter().for_each(|&register| self.registers[register as usize].assign(Value::Nothing));
-    }
-
-    #[inline]
-    fn jump(&mut self, target: &Target) -> u32 {
-        self.clear(&target.expiring);
-        target.line
     }
 }
 
