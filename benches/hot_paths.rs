@@ -1,5 +1,7 @@
 //! The hot paths, each reached by a short script. `cargo bench` runs them.
 
+mod by_hand;
+
 use combat_lang::Session;
 use divan::Bencher;
 
@@ -117,6 +119,11 @@ fn twin_duels(bencher: Bencher, fighter: &str) {
 #[divan::bench(args = ["4 * counting(40)", "4 * gaining(40)", "raid([1, 1.2, 1.5, 0.8])"], sample_count = 10)]
 fn twin_samples(bencher: Bencher, party: &str) {
     time(bencher, TWINS, &format!("simulate win? {party} vs {party} times 100_000"));
+}
+
+#[divan::bench(sample_count = 10)]
+fn twin_samples_raid_by_hand() -> f64 {
+    by_hand::win_rate(divan::black_box(100_000))
 }
 
 #[divan::bench(sample_count = 10, args = [

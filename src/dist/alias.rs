@@ -1,8 +1,10 @@
 //! Draws from a fixed distribution in constant time, by Walker's alias method.
 
+use std::sync::Arc;
+
 /// Each slot holds two values, and the chance of the first out of 2^64.
-#[derive(Debug)]
-pub struct Alias<T>(Box<[(u64, [T; 2])]>);
+#[derive(Clone, Debug)]
+pub struct Alias<T>(Arc<[(u64, [T; 2])]>);
 
 impl<T: Copy> Alias<T> {
     /// `value` gives what to draw for each position in `chances`.
@@ -18,7 +20,7 @@ impl<T: Copy> Alias<T> {
                 short.extend(tall.pop());
             }
         }
-        Self(slots)
+        Self(slots.into())
     }
 
     /// The value that 64 random bits select: the high part of one product picks the slot, and the

@@ -1,6 +1,7 @@
 //! The fight loop's care of time: waits, the timers of gains, and the clock.
 
 use super::layout::{Layout, Order, RUN_OUT, Slot};
+use super::model::Act;
 use crate::markov::{Cell, Codec};
 use crate::num::{Num, Rounding};
 
@@ -24,10 +25,10 @@ pub fn count_turn(slot: &Slot, cells: &mut [Cell]) -> bool {
 #[derive(Clone, Default)]
 pub struct Timetable {
     /// Each with whose it is.
-    waits: Box<[(usize, usize)]>,
+    pub waits: Box<[(usize, usize)]>,
     /// Those that count rounds, and then all of them.
-    round_timers: Box<[usize]>,
-    timers: Box<[(usize, usize)]>,
+    pub round_timers: Box<[(usize, usize)]>,
+    pub timers: Box<[(usize, usize)]>,
     has_down: bool,
 }
 
@@ -41,7 +42,7 @@ impl Timetable {
             slots().flat_map(|(who, slot)| (slot.timers[0].start..slot.timers[1].end).map(move |timer| (who, timer)));
         Self {
             waits: waits.collect(),
-            round_timers: slots().flat_map(|(_, slot)| slot.timers[0].clone()).collect(),
+            round_timers: slots().flat_map(|(who, slot)| slot.timers[0].clone().map(move |it| (who, it))).collect(),
             timers: timers.collect(),
             has_down: slots().any(|(_, slot)| slot.down.is_some()),
         }
@@ -56,12 +57,32 @@ impl Timetable {
     }
 
     pub fn count_round(&self, cells: &mut [Cell]) {
-        self.round_timers.iter().for_each(|&timer| _ = count_down(&mut cells[timer..=timer]));
+        self.round_timers.iter().for_each(|&(_, timer)| _ = count_down(&mut cells[timer..=timer]));
+    }
+
+    /// The same, unless some timer would run out. Says whether it did.
+    #[inline(always)]
+    pub fn count_quiet_round(&self, cells: &mut [Cell]) -> bool {
+        let is_quiet = self.round_timers.iter().all(|&(_, timer)| cells[timer] != Cell::ONE);
+        if is_quiet {
+            for &(_, timer) in &self.round_timers {
+                cells[timer] = Cell::index(cells[timer].as_index() - usize::from(cells[timer].is_positive()));
+            }
+        }
+        is_quiet
     }
 
     /// As if nobody held a gain that ends.
     pub fn stop_timers(&self, cells: &mut [Cell]) {
         self.timers.iter().for_each(|&(_, timer)| cells[timer] = Cell::ZERO);
+    }
+
+    /// As if every turn, an expiry for everyone, and the upkeeps were due at this moment. It needs a clock.
+    pub fn make_all_due(&self, layout: &Layout, cells: &mut [Cell]) {
+        let Some(clock) = layout.clock else { return };
+        self.waits.iter().for_each(|&(_, wait)| cells[wait] = Cell::ZERO);
+        self.round_timers.iter().for_each(|&(_, timer)| cells[timer] = RUN_OUT);
+        cells[clock.phase_at] = Cell::ONE;
     }
 
     #[inline]
@@ -111,7 +132,7 @@ impl Timetable {
         for &(who, wait) in &self.waits {
             consider(if self.is_waiting(layout, who, cells) { cells[wait] } else { Cell::ZERO });
         }
-        for &timer in &self.round_timers {
+        for &(_, timer) in &self.round_timers {
             consider(cells[timer]);
         }
         let Some(step) = least else { return false };
@@ -120,7 +141,7 @@ impl Timetable {
                 cells[wait] = codec.difference(cells[wait], step);
             }
         }
-        for &timer in &self.round_timers {
+        for &(_, timer) in &self.round_timers {
             if cells[timer].is_positive() {
                 cells[timer] =
                     Some(codec.difference(cells[timer], step)).filter(|left| left.is_positive()).unwrap_or(RUN_OUT);
@@ -140,6 +161,15 @@ impl Timetable {
             }
         }
         true
+    }
+}
+
+/// Does the least that an act is sure to do to the clock's cells.
+pub fn rehearse(layout: &Layout, act: Act, cells: &mut [Cell]) {
+    match act {
+        Act::Delay(who) => layout.slots[who].wait.into_iter().for_each(|wait| cells[wait] = Cell::ONE),
+        Act::Expire(who) => layout.slots[who].timers.iter().for_each(|timers| cells[timers.clone()].fill(Cell::ZERO)),
+        _ => {}
     }
 }
 

@@ -139,6 +139,10 @@ impl Layout {
         self.slots.get(who).and_then(|slot| slot.held).is_none_or(|held| cells[held].is_positive())
     }
 
+    pub fn is_wait(&self, cell: usize) -> bool {
+        self.clock.is_some() && self.slots.iter().any(|slot| slot.wait == Some(cell))
+    }
+
     /// The fights of a run that were won before the present one.
     pub fn cleared(&self, cells: &[Cell]) -> usize {
         self.run.map_or(0, |(_, cleared)| cells[cleared].as_index())

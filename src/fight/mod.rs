@@ -23,5 +23,7 @@ pub use layout::{Clock, Layout, Order, RUN_OUT, Slot};
 pub use model::{Act, Choice, Counter, Model, OutcomeKind, QuerySpec, Scope, Skill};
 pub use native::{Native, Steps, fells_in_one_step};
 pub use schedule::{Ending, Fight, Finish};
+#[cfg(test)]
+pub use simulate::COASTED;
 pub use simulate::{Census, GoodPlay, Guide, Guided, Logged, Runner, census, sample, trace};
 pub use state_view::{Probe, StateView};

@@ -22,7 +22,7 @@ pub(super) struct ProbeTree {
 
 /// A fork's own number, so that following it costs no arithmetic; or, far past those, a leaf's.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Link(u32);
+pub(super) struct Link(u32);
 
 /// A quick way through a fork, in one line of the processor's cache.
 #[repr(align(64))]
@@ -66,7 +66,7 @@ impl Link {
     }
 
     #[inline]
-    fn leaf(self) -> Option<usize> {
+    pub fn leaf(self) -> Option<usize> {
         self.0.checked_sub(Self::FIRST_LEAF).map(|leaf| leaf as usize)
     }
 
@@ -92,32 +92,46 @@ impl ProbeTree {
         mut asked: impl FnMut(Probe),
     ) -> Option<usize> {
         let root = root(act, cells[layout.resume_at()].is_positive());
-        self.walk(root, cells, layout, codec, &mut Weakest::default(), |fork| asked(self.probes[fork]))
+        self.walk(self.top(root), cells, layout, codec, &mut Weakest::default(), |fork| asked(self.probes[fork]))
+    }
+
+    #[inline(always)]
+    pub fn top(&self, root: usize) -> Link {
+        self.roots.get(root).copied().unwrap_or(Link::UNKNOWN)
+    }
+
+    /// As far down as every state gets in which the same combatants stand.
+    pub fn past_standing(&self, root: usize, cells: &[Cell], layout: &Layout, codec: &Codec) -> Link {
+        let mut link = self.top(root);
+        while let Some(fork) = link.fork().filter(|&it| matches!(self.probes[it], Probe::Standing(_) | Probe::Front(_)))
+        {
+            link = self.follow_slowly(fork, cells, layout, codec);
+        }
+        link
     }
 
     #[inline(always)]
     pub fn find_from(
         &self,
-        root: usize,
+        link: Link,
         cells: &[Cell],
         layout: &Layout,
         codec: &Codec,
         weakest: &mut Weakest,
     ) -> Option<usize> {
-        self.walk(root, cells, layout, codec, weakest, |_| {})
+        self.walk(link, cells, layout, codec, weakest, |_| {})
     }
 
     #[inline(always)]
     fn walk(
         &self,
-        root: usize,
+        mut link: Link,
         cells: &[Cell],
         layout: &Layout,
         codec: &Codec,
         weakest: &mut Weakest,
         mut passed: impl FnMut(usize),
     ) -> Option<usize> {
-        let mut link = *self.roots.get(root)?;
         while let Some(Gate { key, least, near }) = self.gates.get(link.0 as usize) {
             let fork = link.0 as usize;
             passed(fork);
@@ -141,18 +155,14 @@ impl ProbeTree {
     /// float, which will hardly come up again.
     pub fn gap(&self, act: Act, cells: &[Cell], layout: &Layout, codec: &Codec) -> Option<Gap> {
         let (root, mut last) = (root(act, cells[layout.resume_at()].is_positive()), None);
-        match (self.walk(root, cells, layout, codec, &mut Weakest::default(), |fork| last = Some(fork)), last) {
+        match (self.walk(self.top(root), cells, layout, codec, &mut Weakest::default(), |fork| last = Some(fork)), last)
+        {
             (Some(_), _) => None,
             (None, None) => Some(Gap::Root(root)),
             (None, Some(fork)) => {
                 Some(self.answer(fork, cells, layout, codec)).filter(|it| !it.is_float()).map(|it| Gap::Link(fork, it))
             }
         }
-    }
-
-    /// The leaf of a step that asks nothing.
-    pub fn only_leaf(&self, root: usize) -> Option<usize> {
-        self.roots.get(root)?.leaf()
     }
 
     #[inline(never)]

@@ -13,6 +13,12 @@ pub fn muster(layout: &Layout, cells: &mut [Cell]) {
     }
 }
 
+/// Whether nobody has fallen or risen since the last check was done.
+pub fn is_mustered(layout: &Layout, cells: &[Cell]) -> bool {
+    let noted = |who: usize| if layout.is_standing(who, cells) { STOOD } else { Cell::ZERO };
+    layout.slots.iter().enumerate().all(|(who, slot)| slot.stood.is_none_or(|stood| cells[stood] == noted(who)))
+}
+
 /// The next whose `fall` is to run at this check. When there is none, the check is done.
 #[inline]
 pub fn next_to_fall(layout: &Layout, keeps_summons: bool, cells: &mut [Cell]) -> Option<usize> {

@@ -159,15 +159,18 @@ impl Fight {
         self.model.layout()
     }
 
-    /// Whether the acts of a round follow from who stands and from one order, with nothing done between them.
-    pub(super) fn repeats_rounds(&self) -> bool {
+    /// Whether the acts of a round or a moment follow from one order, from who stands, and from what is due.
+    pub(super) fn repeats_laps(&self) -> bool {
         let layout = self.layout();
         self.spec.scope.has_rounds()
             && !layout.simultaneous
             && !matches!(layout.order, Order::EachRound(_))
-            && self.is_plain()
-            && layout.clock.is_none()
-            && !self.timetable.counts_turns()
+            && layout.choice_at.is_none()
+            && layout.spent_at.is_none()
+            && layout.summons == [0; 2]
+            && layout.slots.iter().all(|it| it.down.is_none())
+            // Without a clock, a turn that is passed over is no act, and yet is counted.
+            && (layout.clock.is_some() || !self.timetable.counts_turns())
     }
 
     /// Whether it is one fight between the same combatants, in which nothing follows a fall, and nothing is counted.
@@ -210,6 +213,12 @@ impl Fight {
     #[inline]
     pub(super) fn is_setting_up(&self, next: Next) -> bool {
         matches!(next, Next::Act { stage, .. } | Next::Choose { stage, .. } if stage < self.first_round)
+    }
+
+    /// Whether the stage is neither of the set-up, nor between two fights.
+    #[inline]
+    pub(super) fn is_in_rounds(&self, stage: usize) -> bool {
+        (self.first_round..self.intermission).contains(&stage)
     }
 
     /// Drops from a state what is not kept.

@@ -1,6 +1,7 @@
 //! One number of a process's state, packed into a word.
 
 use std::cmp::Ordering;
+use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -28,16 +29,22 @@ const FORGOTTEN: i64 = 5;
 /// A fraction, as a number of [`TICKS`]ths, so that it adds and compares as quickly as a whole number.
 const TICKED: i64 = 6;
 /// A multiple of the denominators that the times of games tend to have.
-const TICKS: i64 = 64 * 27 * 125 * 7 * 11 * 13 * 17 * 19 * 23;
+pub const TICKS: i64 = 64 * 27 * 125 * 7 * 11 * 13 * 17 * 19 * 23;
+/// A whole number of so many bits, in ticks, is still below the largest whole number.
+const USUAL_TIME_BITS: u32 = (LARGEST_WHOLE / TICKS).ilog2();
 const DENOMINATOR_BITS: u32 = 21;
 /// Leaves room to add two whole numbers without overflow.
 const LARGEST_WHOLE: i64 = 1 << 58;
+/// The bound on the word of a [small](Cell::is_small) cell.
+const SMALL: i64 = 1 << 44;
 
 impl Cell {
     pub const ZERO: Cell = Cell(0);
     pub const ONE: Cell = Cell::int(1);
     /// Stands for a value that was dropped so that more states merge. It is not positive.
     pub const FORGOTTEN: Cell = Cell(FORGOTTEN);
+    pub const MOST_USUAL_TICKS: u64 = (TICKS as u64) << USUAL_TIME_BITS;
+    pub const SMALL_SUMMANDS: usize = (LARGEST_WHOLE / (SMALL >> TAG_BITS) / 2) as usize;
 
     #[inline]
     pub const fn int(value: i32) -> Cell {
@@ -65,6 +72,12 @@ impl Cell {
         self.0 > TAG
     }
 
+    /// Whether they are not both below, both at, or both above 0.
+    #[inline(always)]
+    pub fn differs_in_sign(self, other: Cell) -> bool {
+        (self.0 ^ other.0) | (self.0.wrapping_sub(TAG + 1) ^ other.0.wrapping_sub(TAG + 1)) < 0
+    }
+
     /// A whole number or a fraction.
     pub fn is_exact(self) -> bool {
         matches!(self.0 & TAG, WHOLE | FRACTION | TICKED)
@@ -84,6 +97,43 @@ impl Cell {
     #[inline(always)]
     fn from_ticks(ticks: i64) -> Cell {
         if ticks % TICKS == 0 { Cell((ticks / TICKS) << TAG_BITS) } else { Cell(ticks << TAG_BITS | TICKED) }
+    }
+
+    /// Like [`Cell::ticks`] for one that is not negative, with no branch on its form.
+    #[inline(always)]
+    pub fn usual_ticks(self) -> Option<u64> {
+        let is_whole = self.0 & TAG == WHOLE;
+        let unusual =
+            select_unpredictable(is_whole, self.0 >> (USUAL_TIME_BITS + TAG_BITS), self.0 & (i64::MIN | TAG) ^ TICKED);
+        (unusual == 0).then_some(self.unchecked_ticks())
+    }
+
+    #[inline(always)]
+    fn unchecked_ticks(self) -> u64 {
+        (self.0 >> TAG_BITS).wrapping_mul(select_unpredictable(self.0 & TAG == WHOLE, TICKS, 1)) as u64
+    }
+
+    /// For a cell that has at least so many [`Cell::usual_ticks`].
+    #[inline(always)]
+    pub fn less_ticks(self, ticks: u64) -> Cell {
+        Cell::from_usual_ticks(self.unchecked_ticks() - ticks)
+    }
+
+    /// Multiplying by the inverse of a divisor gives the quotient if there is no remainder, and otherwise something huge.
+    #[inline(always)]
+    pub fn from_usual_ticks(ticks: u64) -> Cell {
+        const TWOS: u32 = TICKS.trailing_zeros();
+        // Modulo 2^64, an odd number to the power 2^62 is 1.
+        const INVERSE: u64 = {
+            let (mut inverse, mut power, mut bit) = (1_u64, TICKS as u64 >> TWOS, 0);
+            while bit < 62 {
+                (inverse, power, bit) = (inverse.wrapping_mul(power), power.wrapping_mul(power), bit + 1);
+            }
+            inverse
+        };
+        let quotient = ticks.wrapping_mul(INVERSE).rotate_right(TWOS);
+        let is_whole = quotient <= u64::MAX / TICKS as u64;
+        Cell(select_unpredictable(is_whole, quotient << TAG_BITS, ticks << TAG_BITS | TICKED as u64) as i64)
     }
 
     pub fn is_float(self) -> bool {
@@ -134,17 +184,16 @@ impl Cell {
         for (at, cell) in cells.iter().enumerate() {
             // Without its sign, a cell that is not positive is larger than any that is.
             let size = cell.0.wrapping_sub(1) as u64;
-            position = std::hint::select_unpredictable(size < least, at, position);
+            position = select_unpredictable(size < least, at, position);
             (tags, least) = (tags | cell.0, least.min(size));
         }
         (tags & TAG == WHOLE).then_some(position)
     }
 
-    /// Whole, and far enough from the largest for [`Cell::plus_small`].
+    /// Whole, and so far from the largest that [`Cell::SMALL_SUMMANDS`] of them can be summed by [`Cell::plus_small`].
     #[inline]
     pub fn is_small(self) -> bool {
-        const BOUND: i64 = 1 << 48;
-        self.0.wrapping_add(BOUND) & !(2 * BOUND - 1 - TAG) == 0
+        self.0.wrapping_add(SMALL) & !(2 * SMALL - 1 - TAG) == 0
     }
 
     #[inline]
@@ -158,6 +207,36 @@ impl Cell {
         let sum = self.0.wrapping_add(other.0);
         ((self.0 | other.0) & TAG == WHOLE && sum.unsigned_abs() < (LARGEST_WHOLE << TAG_BITS) as u64)
             .then_some(Cell(sum))
+    }
+}
+
+/// Sets a cell or adds to it, in a form that needs no branch on which.
+#[derive(Clone, Copy)]
+pub(super) struct Change {
+    pub amount: Cell,
+    /// All the bits of the old word, or none.
+    kept: i64,
+    /// If the old word has any of these, adding the two words does not give the sum.
+    awkward: i64,
+}
+
+impl Change {
+    pub fn new(adds: bool, amount: Cell) -> Self {
+        let awkward = match amount {
+            _ if !adds || amount == Cell::ZERO => 0,
+            _ if amount.is_small() => !(SMALL - 1 - TAG),
+            _ => !0,
+        };
+        Self { amount, kept: if adds { !0 } else { 0 }, awkward }
+    }
+
+    #[inline(always)]
+    pub fn apply(&self, old: Cell, codec: &Codec) -> Cell {
+        #[cold]
+        fn sum(a: Cell, b: Cell, codec: &Codec) -> Cell {
+            codec.sum(a, b)
+        }
+        if old.0 & self.awkward == 0 { Cell((old.0 & self.kept) + self.amount.0) } else { sum(old, self.amount, codec) }
     }
 }
 

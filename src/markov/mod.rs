@@ -16,7 +16,7 @@ mod transitions;
 mod trials;
 mod window;
 
-pub use cell::{Cell, Codec, Precision};
+pub use cell::{Cell, Codec, Precision, TICKS};
 pub use chain::Chain;
 pub use components::Components;
 pub use draw::{Draw, Shift};

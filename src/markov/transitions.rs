@@ -67,13 +67,11 @@ impl Edit {
         Self { cell: cell as u32, adds: false, amount }
     }
 
-    /// For a cell that holds a single value. Says whether it crossed 0.
+    /// For a cell that holds a single value.
     #[inline(always)]
-    pub fn apply(self, cells: &mut [Cell], codec: &Codec) -> bool {
+    pub fn apply(self, cells: &mut [Cell], codec: &Codec) {
         let cell = &mut cells[self.cell as usize];
-        let was_positive = cell.is_positive();
         *cell = if self.adds { codec.sum(*cell, self.amount) } else { self.amount };
-        was_positive != cell.is_positive()
     }
 }
 
@@ -110,6 +108,18 @@ impl Transitions {
 
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Transition<'_>> + Clone {
         (0..self.rows.len()).map(|index| self.row(index))
+    }
+
+    /// The edits that are in every row, and the table without those or its rewards. A lone cell's stay in the table.
+    pub fn split(&self) -> (Vec<Edit>, Transitions) {
+        let has_several = self.changed_cells().min() != self.changed_cells().max();
+        let is_common = |edit: &&Edit| has_several && self.rows().all(|row| row.edits.contains(edit));
+        let common: Vec<Edit> = self.rows().take(1).flat_map(|row| row.edits).filter(is_common).copied().collect();
+        let mut rest = Transitions::default();
+        for row in self.rows() {
+            rest.push(row.chance, row.edits.iter().copied().filter(|edit| !common.contains(edit)), row.slides);
+        }
+        (common, rest)
     }
 
     /// Whether the step changes nothing.

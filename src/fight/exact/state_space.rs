@@ -521,7 +521,7 @@ impl StateSpace {
             let may_be_slight = matches!(chore, Act::Upkeep(_) | Act::Delay(_) | Act::Expire(_));
             let table = if may_be_slight { self.cache.formality(chore, cells, line, meter)? } else { None };
             let Some(table) = table else { return Ok(self.locate(cells, next)) };
-            table.row(0).edits.iter().for_each(|edit| _ = edit.apply(cells, &self.fight.codec));
+            table.row(0).edits.iter().for_each(|edit| edit.apply(cells, &self.fight.codec));
             (stage, act) = (later, chore);
         }
     }

@@ -4,7 +4,8 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::fault::{Cause, Result};
 use crate::fight::layout::Layout;
@@ -23,10 +24,19 @@ pub(super) struct Draws {
 }
 
 pub(super) struct Leaf {
+    /// It watches each `hp` and each `wait`.
     pub draw: Draw,
     /// By side.
     pub harms: [Harm; 2],
     pub rewards: Box<[(u32, f64)]>,
+    /// It does nothing at all.
+    pub is_idle: bool,
+    /// Some step that has this table reads a `wait`, or the table sets one outright.
+    pub minds_waits: bool,
+    /// The cell of a `wait`, if it changes no other.
+    pub only_wait: Option<usize>,
+    /// Its changes, if they are always the same and nothing is counted.
+    pub sure: Option<Box<[Edit]>>,
 }
 
 /// What a step can do to the `hp` of a side.
@@ -51,8 +61,11 @@ pub(super) struct Misses {
 
 pub(super) struct Learning {
     pub draws: Draws,
-    /// States that differ often have equal tables. Sharing them keeps all in the processor's cache.
-    by_rows: FxHashMap<Vec<(u64, Vec<Edit>)>, usize>,
+    /// States that differ often have equal tables, or ones that differ only in what all their rows do. Sharing them
+    /// keeps more in the processor's cache.
+    varied: IndexMap<Transitions, Draw, FxBuildHasher>,
+    /// By a position in `varied`, and the other edits.
+    by_rows: FxHashMap<(usize, Vec<Edit>), usize>,
     /// For each gap in the tree, how often it has been met.
     met: FxHashMap<Gap, f64>,
     /// By act, the work of making its tables, and how many those were.
@@ -75,9 +88,9 @@ impl Misses {
 
 impl Learning {
     pub fn new(fight: &Fight, budget: &Budget) -> Self {
-        let (draws, by_rows, met, costs) = Default::default();
+        let (draws, varied, by_rows, met, costs) = Default::default();
         let learns = budget.shortcuts && fight.layout().owners.is_some();
-        Self { draws, by_rows, met, costs, bytes_left: if learns { 64 << 20 } else { 0 } }
+        Self { draws, varied, by_rows, met, costs, bytes_left: if learns { 64 << 20 } else { 0 } }
     }
 
     pub fn has_room(&self) -> bool {
@@ -122,34 +135,50 @@ impl Learning {
         let cost = self.costs.entry(act).or_default();
         *cost = (cost.0 + meter.unrecalled(), cost.1 + 1);
         let leaf = self.leaf_for(table.as_ref(), fight.layout());
+        if let Some(leaf) = &mut self.draws.leaves[leaf] {
+            let mut read = view.asked().flat_map(|(probe, _)| probe.cells(fight.layout()));
+            leaf.minds_waits |= read.any(|cell| fight.layout().is_wait(cell));
+        }
         self.bytes_left = self.bytes_left.saturating_sub(self.draws.tree.insert(act, &view, leaf));
         Ok(())
     }
 
     fn leaf_for(&mut self, table: Option<&Transitions>, layout: &Layout) -> usize {
-        let table = table.filter(|table| Draw::bytes_for(table) <= self.bytes_left);
+        let Some(table) = table.filter(|table| Draw::bytes_for(table) <= self.bytes_left) else {
+            self.draws.leaves.push(None);
+            return self.draws.leaves.len() - 1;
+        };
+        let (steers, (common, rest)) = (|cell| cell < layout.combatants || layout.is_wait(cell), table.split());
+        let entry = self.varied.entry(rest);
+        let (position, draw) = (entry.index(), entry.or_insert_with_key(|rest| Draw::new(rest, steers)));
         let mut new = || {
-            self.bytes_left =
-                self.bytes_left.saturating_sub(table.map_or(0, |table| table.bytes() + Draw::bytes_for(table)));
-            self.draws.leaves.push(table.map(|table| Leaf::new(table, layout)));
+            self.bytes_left = self.bytes_left.saturating_sub(table.bytes() + Draw::bytes_for(table));
+            self.draws.leaves.push(Some(Leaf::new(table, draw.with_common(&common, steers), layout)));
             self.draws.leaves.len() - 1
         };
-        let Some(table) =
-            table.filter(|table| table.rewards.is_empty() && table.rows().all(|row| row.slides.is_empty()))
-        else {
-            return new();
-        };
-        let rows = table.rows().map(|row| (row.chance.to_bits(), row.edits.to_vec())).collect();
-        *self.by_rows.entry(rows).or_insert_with(new)
+        if table.rewards.is_empty() {
+            *self.by_rows.entry((position, common.clone())).or_insert_with(new)
+        } else {
+            new()
+        }
     }
 }
 
 impl Leaf {
-    fn new(table: &Transitions, layout: &Layout) -> Self {
+    fn new(table: &Transitions, draw: Draw, layout: &Layout) -> Self {
+        let edits = || table.rows().flat_map(|row| row.edits).map(|edit| (edit.cell as usize, edit.adds));
+        let slides = table.rows().flat_map(|row| row.slides).map(|slide| (slide.cell as usize, slide.adds));
+        let only_row = table.rows().next().filter(|row| table.rows().len() == 1 && row.slides.is_empty());
+        let only_cell = table.changed_cells().min().filter(|&least| table.changed_cells().all(|cell| cell == least));
+        let only_wait = only_cell.filter(|&cell| layout.is_wait(cell));
         Self {
-            draw: Draw::new(table),
+            draw,
             harms: [0, 1].map(|side| Harm::new(table, layout.side(side))),
             rewards: table.rewards[..].into(),
+            is_idle: table.is_idle(),
+            minds_waits: edits().chain(slides).any(|(it, adds)| !adds && layout.is_wait(it)),
+            only_wait,
+            sure: only_row.filter(|_| table.rewards.is_empty()).map(|row| row.edits.into()),
         }
     }
 }

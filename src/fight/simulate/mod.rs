@@ -2,14 +2,19 @@
 
 mod agenda;
 mod census;
+mod coast;
 mod good_play;
 mod learning;
+mod opening;
+mod ticker;
 
 pub use census::{Census, census};
 pub use good_play::GoodPlay;
 
-use self::agenda::{Agenda, Coasted};
+use self::agenda::Agenda;
+use self::coast::Trial;
 use self::learning::{Draws, Learning, Misses};
+use self::opening::Opening;
 use super::event::Event;
 use super::exact::{Blow, Strategy};
 use super::model::{Act, Scope};
@@ -20,6 +25,12 @@ use crate::limits;
 use crate::markov::{Cell, Merge, Rng, Totals, Trials};
 use crate::meter::{Budget, Meter};
 use crate::num::Num;
+
+#[cfg(test)]
+thread_local! {
+    /// The laps that this thread has coasted through. While it is `None`, the same tables serve the plain fight loop.
+    pub static COASTED: std::cell::Cell<Option<u64>> = const { std::cell::Cell::new(Some(0)) };
+}
 
 /// Plays trials of one fight.
 pub struct Runner<'a> {
@@ -32,6 +43,7 @@ pub struct Runner<'a> {
     /// To be learnt from before the next batch.
     misses: Option<Misses>,
     log: Option<Vec<Logged>>,
+    opening: Opening,
     agenda: Option<Agenda<'a>>,
     guide: Option<&'a Guide>,
     /// Where a trace stops.
@@ -102,7 +114,13 @@ pub fn trace(fight: Guided, seed: u64, rounds: u32, budget: &Budget) -> Result<(
 impl<'a> Runner<'a> {
     fn new(Guided { fight, guide }: Guided<'a>, draws: &'a Draws, rng: &'a mut Rng, budget: &'a Budget) -> Self {
         let (agenda, (cells, misses, log, totals, most_rounds)) = (Agenda::new(fight, draws), Default::default());
-        Self { fight, draws, rng, meter: budget.meter(), cells, misses, log, agenda, guide, totals, most_rounds }
+        let (meter, opening) = (budget.meter(), Opening::new(fight, draws));
+        #[cfg(test)]
+        let (agenda, opening) = match COASTED.get() {
+            Some(_) => (agenda, opening),
+            None => (None, Opening::new(fight, &Draws::default())),
+        };
+        Self { fight, draws, rng, meter, cells, misses, log, opening, agenda, guide, totals, most_rounds }
     }
 
     /// Plays one fight, or only its set-up if that is all that the fight's scope holds. Gives how
@@ -114,8 +132,8 @@ impl<'a> Runner<'a> {
     fn play_with(&mut self, within: Option<Num>, watcher: Option<Watcher>) -> Result<(Option<Ending>, Num)> {
         let mut cells = std::mem::take(&mut self.cells);
         self.meter.restart();
-        self.fight.reset(&mut cells);
-        let played = self.play_on(&mut cells, within, watcher);
+        let next = self.opening.begin(&mut cells, self.rng);
+        let played = self.play_on(&mut cells, next, within, watcher);
         self.cells = cells;
         played
     }
@@ -123,22 +141,22 @@ impl<'a> Runner<'a> {
     fn play_on(
         &mut self,
         cells: &mut [Cell],
+        mut next: Next,
         within: Option<Num>,
         mut watcher: Option<Watcher>,
     ) -> Result<(Option<Ending>, Num)> {
         const STEPS_PER_ACT: u64 = 16;
-        const ROUNDS_BETWEEN_POLLS: u32 = 256;
         let (fight, layout) = (self.fight, self.fight.layout());
         let is_timed = layout.clock.is_some();
         let cut = within.and_then(Num::as_int).filter(|_| !is_timed).map(|rounds| rounds as u32).or(self.most_rounds);
         let last_round = cut.unwrap_or(limits::ROUNDS);
         // Under timed rules, `round` counts the moments.
-        let (mut next, mut round, mut moment, mut steps_at_once) = (fight.begin(cells), 0, Cell::ZERO, 0);
+        let (mut round, mut moment, mut steps_at_once) = (0, Cell::ZERO, 0);
         let (codec, deadline) = (&*fight.codec, within.filter(|_| is_timed).map(|within| fight.codec.encode(within)));
         let read = |time: Cell| codec.decode(time).low;
         loop {
             let time = if is_timed { moment } else { Cell::index(round as usize) };
-            let (mut stage, mut act) = match next {
+            let (stage, act) = match next {
                 Next::Over(ending) => return Ok((Some(ending), read(time))),
                 Next::Ready => return Ok((None, read(time))),
                 Next::Choose { stage, act } => {
@@ -151,9 +169,6 @@ impl<'a> Runner<'a> {
                     return if cut.is_some() { Ok((None, read(time))) } else { Err(too_many_rounds()) };
                 }
                 Next::Act { stage, act, opens } => {
-                    if opens && round == 0 {
-                        self.agenda.iter_mut().for_each(|agenda| agenda.begin(cells));
-                    }
                     round += u32::from(opens);
                     if let Some(clock) = layout.clock {
                         (moment, steps_at_once) = if opens {
@@ -175,17 +190,27 @@ impl<'a> Runner<'a> {
             if let Some(watcher) = &mut watcher {
                 watcher(cells, next, read(time))?;
             }
-            let agenda = self.agenda.as_mut().filter(|_| round > 0 && watcher.is_none());
-            match agenda.and_then(|it| it.coast(stage, cells, self.rng, ROUNDS_BETWEEN_POLLS.min(last_round - round))) {
+            let agenda = self.agenda.as_mut().filter(|_| fight.is_in_rounds(stage) && watcher.is_none());
+            let lap = agenda.and_then(|agenda| agenda.lap(cells));
+            let (draws, rng, totals) = (self.draws, &mut *self.rng, &mut self.totals);
+            let trial = Trial { fight, layout, draws, cells, rng, totals, moment: &mut moment, deadline };
+            // So few pass between two looks at the meter.
+            let laps = u8::try_from(last_round - round).unwrap_or(u8::MAX);
+            next = match lap.and_then(|lap| trial.coast(lap, (stage, act), laps)) {
                 Some(coasted) => {
-                    Coasted { stage, act, .. } = coasted;
-                    round += coasted.rounds;
+                    #[cfg(test)]
+                    COASTED.set(COASTED.get().map(|laps| laps + u64::from(coasted.laps)));
+                    round += u32::from(coasted.laps);
+                    steps_at_once = if coasted.laps > 0 { 0 } else { steps_at_once };
                     self.meter.spend(STEPS_PER_ACT * coasted.steps)?;
+                    coasted.next
                 }
-                None => self.step(act, cells, time)?,
-            }
-            self.meter.spend(STEPS_PER_ACT)?;
-            next = fight.after(layout, stage, act, cells);
+                None => {
+                    self.step(act, cells, time)?;
+                    self.meter.spend(STEPS_PER_ACT)?;
+                    fight.after(layout, stage, act, cells)
+                }
+            };
         }
     }
 
@@ -225,7 +250,7 @@ impl<'a> Runner<'a> {
         let (Draws { tree, leaves }, codec) = (self.draws, &*self.fight.codec);
         match tree.find(act, cells, self.fight.layout(), codec).map(|leaf| &leaves[leaf]) {
             Some(Some(leaf)) => {
-                leaf.draw.take(cells, 0, codec, self.rng);
+                leaf.draw.take(cells, codec, self.rng);
                 self.totals.add(&leaf.rewards, 1.0);
             }
             found => self.play_step(act, cells, time, found.is_none())?,

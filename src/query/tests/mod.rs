@@ -1,6 +1,7 @@
 //! Generated games, answered three ways: exactly, exactly with no shortcut, and by sampling.
 
 mod choices;
+mod coasting;
 mod cutoffs;
 mod games;
 mod methods;

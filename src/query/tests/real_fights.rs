@@ -6,11 +6,11 @@ use proptest::sample::select;
 use super::{assert_sample_fits, config, is_close, reports};
 use crate::report::{Accuracy, Report, Value};
 
-const RULES: &str = "stat damage: dice = d2; stat strength: number = 0; stat bonus: number = self.strength
+pub const RULES: &str = "stat damage: dice = d2; stat strength: number = 0; stat bonus: number = self.strength
     stat armor: number = 0; stat swing: number = 1; state deck: bag = []
     attack { if chance(75%) { hit(max(attacker.damage + attacker.bonus - defender.armor, 1)) } else { miss } }";
 
-const CAST: &str = r#"modifier poisoned(dose) { upkeep { self.hp -= dose } }
+pub const CAST: &str = r#"modifier poisoned(dose) { upkeep { self.hp -= dose } }
 modifier stunned { turn {} }
 modifier braced { armor += 1 }
 modifier mighty { strength += 1 }
@@ -19,7 +19,7 @@ modifier spent {}
 fighter imp { hp: 1, damage: 1 }
 fighter bomb { hp: d2, damage: 1, fall { for foe in enemies { foe.hp -= 1 } } }"#;
 
-const LAYERS: &[&str] = &[
+pub const LAYERS: &[&str] = &[
     "",
     "attack { let blow = inherited(); if blow.landed and chance(40%) { defender.gain(poisoned(1), { rounds: 2 }) }; blow }",
     "attack { if chance(25%) { defender.gain(stunned, { turns: 1 }) }; inherited() }",
