@@ -3,6 +3,8 @@
 use std::array::from_fn;
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::dist::{Dist, widely};
 use crate::markov::{Factors, lift, lifted};
 
@@ -35,10 +37,12 @@ struct Run {
 
 /// So many sums are kept apart, so that they need not wait for each other.
 const SUMS: usize = 4;
-/// The visits that those sums read, for the most positions that go side by side.
-const WINDOW: usize = SUMS + 8 - 1;
+/// The most positions that go side by side.
+pub(super) const WIDEST: usize = 8;
+/// The visits that the sums read for those.
+const WINDOW: usize = SUMS + WIDEST - 1;
 
-/// A row of chances for each lane of a block, with room below for any near move.
+/// A row of chances for each lane of a block, with room below for any near move, and [`WIDEST`] more at each end.
 #[derive(Default)]
 pub(super) struct Rows {
     pub chances: Vec<f64>,
@@ -60,19 +64,12 @@ impl Band {
 
     /// Turns the arrivals in these columns into visits, from the top down.
     pub fn descend(&self, rows: &mut Rows, columns: Range<usize>) {
-        let width = match self.distances.start {
-            _ if columns.len() < 12 + self.distances.end / 3 => 1,
-            8.. => 8,
-            4.. => 4,
-            distance => distance.min(2),
-        };
-        let together = columns.start..if width == 1 { columns.start } else { columns.end - columns.len() % width };
-        self.one_by_one(rows, together.end..columns.end);
-        match width {
-            8 => self.side_by_side::<8>(rows, together),
-            4 => self.side_by_side::<4>(rows, together),
-            2 => self.side_by_side::<2>(rows, together),
-            _ => {}
+        match self.distances.start {
+            _ if columns.len() < 6 => self.one_by_one(rows, columns),
+            WIDEST.. => self.side_by_side::<WIDEST>(rows, columns),
+            4.. => self.side_by_side::<4>(rows, columns),
+            2.. => self.side_by_side::<2>(rows, columns),
+            _ => self.one_by_one(rows, columns),
         }
     }
 
@@ -91,19 +88,23 @@ impl Band {
             lift(here);
             self.level.solve(here.as_chunks_mut::<1>().0);
             here.iter().enumerate().for_each(|(lane, visits)| chances[lane * *length + column] = *visits);
-            for (to, run) in self.runs.iter().enumerate().flat_map(|(to, runs)| runs.iter().map(move |run| (to, run))) {
-                let (visits, below) = (here[run.from], &mut chances[..=to * *length + column - run.least]);
-                below
-                    .iter_mut()
-                    .rev()
-                    .zip(run.chances.as_flattened())
-                    .for_each(|(sum, chance)| *sum += visits * chance);
+            for (to, runs) in self.runs.iter().enumerate() {
+                for Run { from, least, chances: onward } in runs {
+                    let (visits, below) = (here[*from], chances[..=to * *length + column - least].iter_mut().rev());
+                    below.zip(onward.as_flattened()).for_each(|(sum, chance)| *sum += visits * chance);
+                }
             }
         }
     }
 
     /// No near move is shorter than `N`, so that many positions gather their chance at once, from those above them.
     fn side_by_side<const N: usize>(&self, rows: &mut Rows, columns: Range<usize>) {
+        // The columns that fill up the top step are another band's, so their chances are set aside.
+        let spare = columns.end..columns.start + columns.len().next_multiple_of(N);
+        let (columns, mut aside) = (columns.start..spare.end, SmallVec::<[f64; 16]>::new());
+        for row in rows.chances.chunks_mut(rows.length) {
+            aside.extend(row[spare.clone()].iter_mut().map(std::mem::take));
+        }
         let mut here = std::mem::take(&mut rows.column);
         here.resize(self.level.states() * N, 0.0);
         widely(
@@ -135,6 +136,8 @@ impl Band {
             },
         );
         rows.column = here;
+        let places = rows.chances.chunks_mut(rows.length).flat_map(|row| &mut row[spare.clone()]);
+        places.zip(aside).for_each(|(place, chance)| *place = chance);
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::band::{Band, Near, Rows};
+use super::band::{Band, Near, Rows, WIDEST};
 use super::distribution::Distribution;
 use super::reach::Reach;
 use super::state_space::StateSpace;
@@ -171,11 +171,12 @@ impl<'a> Block<'a> {
 
     pub fn sweep(&self, flow: &mut Flow, places: &Places, space: &StateSpace, meter: &Meter) -> Result<()> {
         let Some(top) = self.unsettled(flow) else { return Ok(()) };
-        // A band may go a little further down than its moves do.
-        let (origin, mut end) = (self.span.start - self.margin - 8, top.clamp(self.span.start, self.span.end));
+        // A band may go a little further than its moves do, either way.
+        let (origin, mut end) =
+            (self.span.start - self.margin - WIDEST as i64, top.clamp(self.span.start, self.span.end));
         let columns = |span: Range<i64>| (span.start - origin) as usize..(span.end - origin) as usize;
         let Flow { waiting, visits, rows, growth } = flow;
-        rows.length = (end - origin) as usize;
+        rows.length = (end - origin) as usize + WIDEST;
         rows.chances.clear();
         rows.chances.resize(rows.length * self.lanes.len(), 0.0);
         while end > self.span.start {
@@ -231,7 +232,10 @@ fn unsettled(waiting: Stretch, visits: Stretch) -> Option<i64> {
     let (chances, visits) = (known.chances.as_rchunks::<TOGETHER>(), visits.chances.as_rchunks::<TOGETHER>());
     let any_matters =
         |chances: &[f64], visits: &[f64]| chances.iter().zip(visits).fold(false, |any, it| any | matters(it));
-    let group = chances.1.iter().zip(visits.1).rposition(|(chances, visits)| any_matters(chances, visits));
+    let group = widely(
+        #[inline(always)]
+        || chances.1.iter().zip(visits.1).rposition(|(chances, visits)| any_matters(chances, visits)),
+    );
     let length = group.map(|group| chances.0.len() + (group + 1) * TOGETHER);
     length.or_else(|| any_matters(chances.0, visits.0).then_some(chances.0.len())).map(|it| known.first + it as i64)
 }
