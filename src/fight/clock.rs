@@ -56,20 +56,16 @@ impl Timetable {
         self.timers.len() > self.round_timers.len()
     }
 
-    pub fn count_round(&self, cells: &mut [Cell]) {
-        self.round_timers.iter().for_each(|&(_, timer)| _ = count_down(&mut cells[timer..=timer]));
-    }
-
-    /// The same, unless some timer would run out. Says whether it did.
+    /// Gives a bit for each of the first 64 combatants, set if a timer of its has run out.
     #[inline(always)]
-    pub fn count_quiet_round(&self, cells: &mut [Cell]) -> bool {
-        let is_quiet = self.round_timers.iter().all(|&(_, timer)| cells[timer] != Cell::ONE);
-        if is_quiet {
-            for &(_, timer) in &self.round_timers {
-                cells[timer] = Cell::index(cells[timer].as_index() - usize::from(cells[timer].is_positive()));
+    pub fn count_round(&self, cells: &mut [Cell]) -> u64 {
+        let mut ended = 0;
+        for &(who, timer) in &self.round_timers {
+            if cells[timer].is_positive() && count_down(&mut cells[timer..=timer]) {
+                ended |= 1_u64.checked_shl(who as u32).unwrap_or(0);
             }
         }
-        is_quiet
+        ended
     }
 
     /// As if nobody held a gain that ends.
@@ -77,9 +73,11 @@ impl Timetable {
         self.timers.iter().for_each(|&(_, timer)| cells[timer] = Cell::ZERO);
     }
 
-    /// As if every turn, an expiry for everyone, and the upkeeps were due at this moment. It needs a clock.
+    /// As if everyone had a gain that ends in this round; or as if that, every turn and the upkeeps were due at this moment.
     pub fn make_all_due(&self, layout: &Layout, cells: &mut [Cell]) {
-        let Some(clock) = layout.clock else { return };
+        let Some(clock) = layout.clock else {
+            return self.round_timers.iter().for_each(|&(_, timer)| cells[timer] = Cell::ONE);
+        };
         self.waits.iter().for_each(|&(_, wait)| cells[wait] = Cell::ZERO);
         self.round_timers.iter().for_each(|&(_, timer)| cells[timer] = RUN_OUT);
         cells[clock.phase_at] = Cell::ONE;

@@ -428,7 +428,7 @@ impl Fight {
             Stage::Stop => return Begin::Stop,
             Stage::Muster => roster::muster(layout, cells),
             Stage::Summon => roster::ready_summons(layout, cells),
-            Stage::CountRound => self.timetable.count_round(cells),
+            Stage::CountRound => _ = self.timetable.count_round(cells),
             Stage::Regroup => roster::regroup(layout, cells),
             Stage::Mark => {
                 cells[layout.baseline_at()] = self.codec.encode(self.hp_of(1, cells).middle());

@@ -25,6 +25,8 @@ pub(super) struct Agenda<'a> {
 #[derive(Default)]
 pub(super) struct Lap<'a> {
     pub acts: Vec<Due>,
+    /// Without a clock: what follows them for each whose gains can end.
+    pub expiries: Vec<Due>,
     /// What the acts do, if that is the same in every state, and no timer needs counting.
     pub shifts: Option<Vec<&'a Shift>>,
     /// Under a clock.
@@ -88,11 +90,16 @@ impl<'a> Lap<'a> {
             next = fight.after(layout, stage, act, &mut cells);
         }
         if layout.clock.is_some() {
-            return Some(Self { cues: Some(Box::new(Cues::new(acts.iter().map(|due| due.act)))), acts, shifts: None });
+            return Some(Self {
+                cues: Some(Box::new(Cues::new(acts.iter().map(|due| due.act)))),
+                acts,
+                ..Self::default()
+            });
         }
+        let expiries = acts.extract_if(.., |due| matches!(due.act, Act::Expire(_))).collect();
         let shift = |due: &Due| leaf(due.link).filter(|leaf| leaf.rewards.is_empty())?.draw.as_shift();
         let shifts = acts.iter().map(shift).collect::<Option<_>>().filter(|_| !fight.timetable.counts_rounds());
-        Some(Self { acts, shifts, cues: None })
+        Some(Self { acts, expiries, shifts, cues: None })
     }
 }
 

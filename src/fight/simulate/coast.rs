@@ -59,7 +59,7 @@ impl Trial<'_> {
         match (&lap.cues, &lap.shifts) {
             (Some(cues), _) => self.follow_clock(acts, cues, first, laps),
             (_, Some(shifts)) if let Some(coasted) = self.shift_round(acts, shifts, first, laps) => Some(coasted),
-            _ => self.go_round(acts, first, laps),
+            _ => self.go_round(acts, &lap.expiries, first, laps),
         }
     }
 
@@ -75,7 +75,7 @@ impl Trial<'_> {
 
     /// Without a clock, each round is like the last.
     #[inline(never)]
-    fn go_round(self, acts: &[Due], first: usize, most_laps: u8) -> Option<Coasted> {
+    fn go_round(self, acts: &[Due], expiries: &[Due], first: usize, most_laps: u8) -> Option<Coasted> {
         let Self { fight, layout, draws, cells, rng, totals, .. } = self;
         let (mut run, mut left, mut laps) = (Run::new(fight, layout, draws, rng, totals), &acts[first..], 0);
         let last = 'rounds: loop {
@@ -85,8 +85,16 @@ impl Trial<'_> {
                     taken => break 'rounds (due, taken),
                 }
             }
-            if laps == most_laps || !fight.timetable.count_quiet_round(cells) {
+            if laps == most_laps {
                 break (&acts[acts.len() - 1], Taken::AsRehearsed);
+            }
+            let ended = fight.timetable.count_round(cells);
+            let has_ended = |due: &&Due| matches!(due.act, Act::Expire(who) if ended >> who & 1 == 1);
+            for due in if ended == 0 { &[] } else { expiries }.iter().filter(has_ended) {
+                match run.take::<false>(due, cells) {
+                    Taken::AsRehearsed => {}
+                    taken => break 'rounds (due, taken),
+                }
             }
             (left, laps) = (acts, laps + 1);
             cells[layout.round_at()] = Cell::index(cells[layout.round_at()].as_index() + 1);
