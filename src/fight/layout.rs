@@ -140,7 +140,8 @@ impl Layout {
     }
 
     pub fn is_wait(&self, cell: usize) -> bool {
-        self.clock.is_some() && self.slots.iter().any(|slot| slot.wait == Some(cell))
+        // A probe may rest on the `hp` of a whole side, which must not cost a search each.
+        self.clock.is_some() && cell >= self.combatants && self.slots.iter().any(|slot| slot.wait == Some(cell))
     }
 
     /// The fights of a run that were won before the present one.

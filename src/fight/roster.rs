@@ -7,16 +7,23 @@ use crate::markov::Cell;
 const STOOD: Cell = Cell::ONE;
 const HAS_FALLEN: Cell = Cell::int(2);
 
+fn noted(layout: &Layout, who: usize, cells: &[Cell]) -> Cell {
+    if layout.is_standing(who, cells) { STOOD } else { Cell::ZERO }
+}
+
 pub fn muster(layout: &Layout, cells: &mut [Cell]) {
     for (who, stood) in layout.slots.iter().enumerate().filter_map(|(who, slot)| Some((who, slot.stood?))) {
-        cells[stood] = if layout.is_standing(who, cells) { STOOD } else { Cell::ZERO };
+        cells[stood] = noted(layout, who, cells);
     }
 }
 
 /// Whether nobody has fallen or risen since the last check was done.
 pub fn is_mustered(layout: &Layout, cells: &[Cell]) -> bool {
-    let noted = |who: usize| if layout.is_standing(who, cells) { STOOD } else { Cell::ZERO };
-    layout.slots.iter().enumerate().all(|(who, slot)| slot.stood.is_none_or(|stood| cells[stood] == noted(who)))
+    layout
+        .slots
+        .iter()
+        .enumerate()
+        .all(|(who, slot)| slot.stood.is_none_or(|stood| cells[stood] == noted(layout, who, cells)))
 }
 
 /// The next whose `fall` is to run at this check. When there is none, the check is done.

@@ -112,7 +112,7 @@ impl Transitions {
 
     /// The edits that are in every row, and the table without those or its rewards. A lone cell's stay in the table.
     pub fn split(&self) -> (Vec<Edit>, Transitions) {
-        let has_several = self.changed_cells().min() != self.changed_cells().max();
+        let has_several = self.only_cell().is_none();
         let is_common = |edit: &&Edit| has_several && self.rows().all(|row| row.edits.contains(edit));
         let common: Vec<Edit> = self.rows().take(1).flat_map(|row| row.edits).filter(is_common).copied().collect();
         let mut rest = Transitions::default();
@@ -125,6 +125,12 @@ impl Transitions {
     /// Whether the step changes nothing.
     pub fn is_idle(&self) -> bool {
         self.edits.is_empty() && self.slides.is_empty() && self.rewards.is_empty()
+    }
+
+    /// The cell that it changes, if there is just one.
+    pub fn only_cell(&self) -> Option<usize> {
+        let mut changed = self.changed_cells();
+        changed.next().filter(|&first| changed.all(|cell| cell == first))
     }
 
     /// With repeats.

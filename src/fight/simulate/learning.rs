@@ -169,8 +169,7 @@ impl Leaf {
         let edits = || table.rows().flat_map(|row| row.edits).map(|edit| (edit.cell as usize, edit.adds));
         let slides = table.rows().flat_map(|row| row.slides).map(|slide| (slide.cell as usize, slide.adds));
         let only_row = table.rows().next().filter(|row| table.rows().len() == 1 && row.slides.is_empty());
-        let only_cell = table.changed_cells().min().filter(|&least| table.changed_cells().all(|cell| cell == least));
-        let only_wait = only_cell.filter(|&cell| layout.is_wait(cell));
+        let only_wait = table.only_cell().filter(|&cell| layout.is_wait(cell));
         Self {
             draw,
             harms: [0, 1].map(|side| Harm::new(table, layout.side(side))),
